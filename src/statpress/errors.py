@@ -1,0 +1,83 @@
+"""What goes wrong in a course, said so that its author can mend it."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    """A file as the author would name it, and a line counted from 1."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+    def down(self, lines: int) -> "Place":
+        return Place(self.file, (self.line or 1) + lines)
+
+
+@dataclass(eq=False)
+class StatpressError(ValueError):
+    """A fault in the author's data, settings or page, as opposed to one in statpress."""
+
+    cause: str
+    hint: str = ""
+    place: Place | None = None
+    trace: str = ""
+
+    def __str__(self) -> str:
+        lines = [f"{self.place}: {self.cause}" if self.place else self.cause]
+        lines += [f"    {line}" for line in self.trace.splitlines()]
+        if self.hint:
+            lines.append(f"  hint: {self.hint}")
+        return "\n".join(lines)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.cause, self.hint, self.place, self.trace)
+
+
+class BuildError(Exception):
+    """Every fault that one step of a build found."""
+
+    def __init__(self, errors: Iterable[StatpressError]) -> None:
+        self.errors = list({str(error): error for error in errors}.values())
+        super().__init__(self.errors)
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.errors))
+
+
+class Faults(list[StatpressError]):
+    """Collects errors, so that an author hears of them all at once."""
+
+    @contextmanager
+    def collecting(self) -> Iterator[None]:
+        try:
+            yield
+        except StatpressError as error:
+            self.append(error)
+        except BuildError as failure:
+            self.extend(failure.errors)
+
+    def raise_if_any(self) -> None:
+        if self:
+            raise BuildError(self)
+
+
+def suggest(name: object, choices: Iterable[object]) -> str:
+    """A hint for a name that isn't among `choices`: the nearest one, or else a list of them."""
+    known = {_folded(choice): str(choice) for choice in choices}
+    if nearest := get_close_matches(_folded(name), known, n=1):
+        return f"did you mean {known[nearest[0]]!r}?"
+    if not known:
+        return ""
+    listed = ", ".join(map(repr, list(known.values())[:12]))
+    return f"the choices are {listed}{', ...' if len(known) > 12 else ''}"
+
+
+def _folded(name: object) -> str:
+    return " ".join(str(name).casefold().split())

@@ -1,0 +1,1 @@
+"""Figures, tables and number formats: where the statistics and the pages meet."""

@@ -1,0 +1,85 @@
+"""Numbers as a reader should see them. Prose, tables, plots and alt text all use these."""
+
+import math
+from collections.abc import Iterable
+from decimal import ROUND_HALF_UP, Context, Decimal
+from numbers import Integral
+from typing import SupportsFloat
+
+from statpress.errors import StatpressError
+
+MINUS = "−"
+# Four digits read well without a comma, and years never want one.
+GROUP_FROM = 10_000
+_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def num(value: SupportsFloat, decimals: int = 2, *, group: bool = False) -> str:
+    """`decimals` places, halves rounded away from zero as a student would round them."""
+    rounded = _EXACT.quantize(_decimal(value), Decimal(1).scaleb(-decimals))
+    size = rounded.copy_abs()
+    digits = f"{size:,f}" if group or size >= GROUP_FROM else f"{size:f}"
+    return MINUS + digits if rounded < 0 else digits
+
+
+def sig(value: SupportsFloat, digits: int = 3, *, group: bool = False) -> str:
+    """`digits` significant digits. Whole digits are all kept; extremes get a power of ten."""
+    number = _decimal(value)
+    if number == 0:
+        return "0"
+    rounded = Context(prec=digits, rounding=ROUND_HALF_UP).plus(number)
+    power = rounded.adjusted()
+    if -6 < power < 13:
+        return num(number, max(0, digits - 1 - power), group=group)
+    return f"{num(rounded.scaleb(-power), digits - 1)} × 10{str(power).translate(_RAISED)}"
+
+
+def plain(value: SupportsFloat, digits: int = 6) -> str:
+    """As `sig`, without trailing zeros: for numbers that someone chose, such as a penalty."""
+    mantissa, times, power = sig(value, digits).partition(" ×")
+    if "." in mantissa:
+        mantissa = mantissa.rstrip("0").rstrip(".")
+    return mantissa + times + power
+
+
+def signed(value: SupportsFloat, decimals: int = 2) -> str:
+    """A later term of a sum, with its operator: `+ 1.50` or `− 1.50`."""
+    text = num(value, decimals)
+    return f"{MINUS} {text[1:]}" if text.startswith(MINUS) else f"+ {text}"
+
+
+def percent(share: SupportsFloat, decimals: int = 0) -> str:
+    return num(_decimal(share).scaleb(2), decimals) + "%"
+
+
+def pvalue(value: SupportsFloat) -> str:
+    return "< 0.001" if float(value) < 0.001 else num(value, 3)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """`1 row`, `12 rows`."""
+    return f"{num(count, 0)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], conjunction: str = "and") -> str:
+    """`a, b and c`."""
+    words = [str(item) for item in items]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+
+
+def _decimal(value: SupportsFloat) -> Decimal:
+    if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0):
+        raise StatpressError(
+            f"one number is needed here, but this is a {type(value).__name__}",
+            'pick one value, as in fit.coef["x"]',
+        )
+    if not math.isfinite(value):
+        raise StatpressError(
+            f"the value is {float(value)}, which can't be printed as a result",
+            "look for missing values or a division by zero in what it is computed from",
+        )
+    # The shortest repr is the number that was meant: 2.675, not 2.67499999999999982.
+    return Decimal(int(value) if isinstance(value, Integral) else repr(float(value)))

@@ -1,0 +1,32 @@
+"""What every statistical result offers, and how it shows itself."""
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from statpress.exhibits.plot import Plot
+from statpress.exhibits.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Result(ABC):
+    """Subclasses are dataclasses with `frozen=True, eq=False, repr=False`."""
+
+    @abstractmethod
+    def tidy(self) -> "pd.DataFrame":
+        """The result's numbers, a row for each term, draw, grid point or bin."""
+
+    @abstractmethod
+    def plot(self) -> Plot:
+        """The figure that a reader would expect, with alt text computed from the result."""
+
+    @abstractmethod
+    def summary(self) -> Table:
+        """The default display: on a page, in Jupyter and at a prompt."""
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()

@@ -1,0 +1,1 @@
+"""Formulas and DataFrames in, immutable results out, each with its plot and its table."""

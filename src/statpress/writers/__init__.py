@@ -1,0 +1,1 @@
+"""From Documents to the files of a site."""
