@@ -1,0 +1,38 @@
+"""The settings that decide how a table is read: keywords of `read_table`, keys of `[data.NAME]`."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+SUFFIXES = (*TEXT_SUFFIXES, *SPREADSHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """None leaves a question to the file, and is an error where the file can't settle it.
+
+    Lines, and the rows of a sheet, are counted from 1 as an editor shows them.
+    """
+
+    # Where the table is.
+    sheet: str | int | None = None
+    encoding: str | None = None
+    separator: str | None = None  # one character, or "whitespace"
+    header_line: int | None = None  # 0 when no line holds the names
+    last_line: int | None = None
+    names: tuple[str, ...] = ()
+
+    # What its cells mean.
+    decimal: Literal[".", ","] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+
+    # What to do with lines that may not be data.
+    repeated_names: Literal["number"] | None = None
+    repeated_header: Literal["drop", "keep"] | None = None
+    totals: Literal["drop", "keep"] | None = None
+    ragged: Literal["fill", "drop"] | None = None
