@@ -4,14 +4,46 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from statpress.course.current import data as data
+    from statpress.course.current import rng as rng
+    from statpress.datasets.reader import read_table as read_table
     from statpress.errors import StatpressError as StatpressError
     from statpress.exhibits.plot import beside as beside
     from statpress.exhibits.tabulate import table as table
+    from statpress.models.comparison import compare as compare
+    from statpress.models.cross_validation import cross_validate as cross_validate
+    from statpress.models.ecdf import ecdf as ecdf
+    from statpress.models.histogram import histogram as histogram
+    from statpress.models.kde import kde as kde
+    from statpress.models.ols import ols as ols
+    from statpress.models.paths import elastic_net_path as elastic_net_path
+    from statpress.models.paths import lasso_path as lasso_path
+    from statpress.models.paths import ridge_path as ridge_path
+    from statpress.models.penalised import elastic_net as elastic_net
+    from statpress.models.penalised import lasso as lasso
+    from statpress.models.penalised import ridge as ridge
+    from statpress.models.resampling import resample as resample
 
 # Names load on first use, so that the command line starts without numpy or pandas.
 _HOMES = {
     "StatpressError": "errors",
     "beside": "exhibits.plot",
+    "compare": "models.comparison",
+    "cross_validate": "models.cross_validation",
+    "data": "course.current",
+    "ecdf": "models.ecdf",
+    "elastic_net": "models.penalised",
+    "elastic_net_path": "models.paths",
+    "histogram": "models.histogram",
+    "kde": "models.kde",
+    "lasso": "models.penalised",
+    "lasso_path": "models.paths",
+    "ols": "models.ols",
+    "read_table": "datasets.reader",
+    "resample": "models.resampling",
+    "ridge": "models.penalised",
+    "ridge_path": "models.paths",
+    "rng": "course.current",
     "table": "exhibits.tabulate",
 }
 

@@ -4,10 +4,14 @@ A mark with a `label` appears in the plot's key. Labels are plain text, never Te
 """
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, fields
 from typing import Literal
 
+import numpy as np
 from numpy.typing import ArrayLike
+
+from statpress.errors import StatpressError, suggest
+from statpress.exhibits.style import COLOURS
 
 Colour = Literal["blue", "orange", "green", "purple", "sky", "gold", "grey", "ink"]
 Dash = Literal["solid", "dashed", "dotted", "dashdot"]
@@ -28,6 +32,15 @@ class Mark:
     label: str = ""
     colour: Colour = "blue"
     opacity: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.colour not in COLOURS:
+            raise StatpressError(f"{self.colour!r} is not a colour", suggest(self.colour, COLOURS))
+        # Plain copies: later edits to the data can't reach them, and drawing needs no pandas.
+        for field in fields(self):
+            if field.type is ArrayLike:
+                copy = np.array(getattr(self, field.name), dtype=float, ndmin=1, order="C")
+                object.__setattr__(self, field.name, copy)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +66,12 @@ class Line(Mark):
     dash: Dash = "solid"
     step: bool = False
     end_label: str = ""
+
+    def last_point(self) -> tuple[float, float]:
+        """The right-hand end."""
+        x, y = np.asarray(self.x, dtype=float), np.asarray(self.y, dtype=float)
+        last = np.argmax(np.where(np.isfinite(x) & np.isfinite(y), x, -np.inf))
+        return float(x[last]), float(y[last])
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,7 +32,11 @@ def sig(value: SupportsFloat, digits: int = 3, *, group: bool = False) -> str:
     power = rounded.adjusted()
     if -6 < power < 13:
         return num(number, max(0, digits - 1 - power), group=group)
-    return f"{num(rounded.scaleb(-power), digits - 1)} × 10{str(power).translate(_RAISED)}"
+    return f"{num(rounded.scaleb(-power), digits - 1)} × {power_of_ten(power)}"
+
+
+def power_of_ten(power: int) -> str:
+    return "10" + str(power).translate(_RAISED)
 
 
 def plain(value: SupportsFloat, digits: int = 6) -> str:

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING
 
 from statpress.exhibits.marks import Mark
+from statpress.exhibits.svg import to_svg
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -62,9 +63,10 @@ class Plot:
         return f"<Plot: {self.alt}>"
 
     def _repr_svg_(self) -> str:
-        from statpress.exhibits.svg import standalone_svg
+        from statpress.exhibits.drawing import house_style
 
-        return standalone_svg(self.figure())
+        with house_style():
+            return to_svg(self.figure())
 
 
 def beside(*plots: Plot) -> Plot:

@@ -1,0 +1,200 @@
+"""Panels onto matplotlib figures. Lengths are pixels of the SVG at its natural size."""
+
+import pickle
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from statistics import fmean
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from statpress.exhibits.ink import ink
+from statpress.exhibits.marks import Bars, Line, Mark, Note
+from statpress.exhibits.plot import Panel, Plot
+from statpress.exhibits.sheet import Sheet
+from statpress.exhibits.style import COLOURS, FONTS, MATPLOTLIBRC
+from statpress.exhibits.svg import layer_id, to_svg
+from statpress.exhibits.ticks import set_ticks
+
+WIDE, NARROW = (560, 330), (330, 270)
+# Room for a character and a line of text, allowing for a phone, where the text is enlarged.
+CHARACTER, LINE = 7.2, 17
+
+
+@cache
+def register_font() -> None:
+    fontManager.addfont(FONTS / "sans.ttf")
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Our style alone, whatever the author's code or matplotlibrc has set."""
+    register_font()
+    with mpl.rc_context(_settings()), warnings.catch_warnings():
+        # The reader's browser sets the text, in a font that has the glyph.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+@cache
+def _settings() -> "mpl.RcParams":
+    settings = mpl.rc_params_from_file(MATPLOTLIBRC)
+    settings.update({"text.parse_math": False, "axes.grid": True, "axes.grid.axis": "y"})
+    return settings
+
+
+def draw_sheet(sheet: Sheet) -> str:
+    """The SVG of one panel, with a layer for whatever differs between its frames."""
+    with house_style():
+        panel = sheet.frames[sheet.shown]
+        width, height = WIDE if sheet.wide else NARROW
+        figure = Figure(dpi=72)
+        axes = figure.add_axes((0, 0, 1, 1))
+        layers = _layers(sheet.frames)
+        y_ticks = _draw_panel(axes, panel, layers, len(sheet.frames), width)
+
+        bars = max((len(m.names) for m in panel.marks if isinstance(m, Bars)), default=0)
+        heading = textwrap.wrap(panel.y_label, int(width / CHARACTER))
+        footing = textwrap.wrap(panel.x_label, int(width / CHARACTER) - 8)
+        ends = [mark.end_label for mark in layers if isinstance(mark, Line)]
+        left = min(width * 0.45, 12 + CHARACTER * max(map(len, y_ticks), default=0))
+        right = min(width * 0.35, 14 + CHARACTER * max(map(len, ends), default=0))
+        top, bottom = 12 + LINE * len(heading), 30 + LINE * len(footing)
+        inner = (LINE + 9) * bars if bars else height - 76
+        height = top + inner + bottom
+
+        figure.set_size_inches(width / 72, height / 72)
+        axes.set_position(
+            (left / width, bottom / height, 1 - (left + right) / width, inner / height)
+        )
+        # Level text above the axis is easier to read than text turned on its side.
+        for row, text in enumerate(heading):
+            figure.text(0, 1 - (13 + LINE * row) / height, text)
+        for row, text in enumerate(reversed(footing)):
+            centre = (left + width - right) / 2 / width
+            figure.text(centre, (6 + LINE * row) / height, text, ha="center")
+        _annotate(axes, layers, sheet.frames, inner)
+        return to_svg(figure, shown=sheet.shown)
+
+
+def whole_figure(plot: Plot) -> Figure:
+    """All the panels and the key in one ordinary figure, for use outside a page."""
+    with house_style():
+        columns = min(2, len(plot.panels))
+        rows = -(-len(plot.panels) // columns)
+        size = (7, 4.4) if columns == 1 else (9, 3.7 * rows)
+        figure = Figure(figsize=size, layout="constrained")
+        for index, panel in enumerate(plot.panels, start=1):
+            axes = figure.add_subplot(rows, columns, index)
+            layers = _layers([panel])
+            _draw_panel(axes, panel, layers, 1, (WIDE if columns == 1 else NARROW)[0])
+            axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
+            _annotate(axes, layers, [panel], 220)
+        key = {
+            label: handle
+            for axes in figure.axes
+            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        if key:
+            figure.legend(key.values(), key.keys(), loc="outside upper center", ncols=3)
+        return figure
+
+
+Layers = dict[Mark, list[int]]
+
+
+def _layers(frames: Sequence[Panel]) -> Layers:
+    """Each distinct mark once, in drawing order, with the frames that show it."""
+    found: dict[tuple[int, bytes], tuple[Mark, list[int]]] = {}
+    for frame, panel in enumerate(frames):
+        for depth, mark in enumerate(panel.marks):
+            content = pickle.dumps(mark) if len(frames) > 1 else b""
+            found.setdefault((depth, content), (mark, []))[1].append(frame)
+    layers: Layers = {}
+    for _, (mark, showing) in sorted(found.items(), key=lambda item: item[0][0]):
+        layers.setdefault(mark, []).extend(showing)
+    return layers
+
+
+@contextmanager
+def _layer(axes: Axes, depth: int, showing: list[int], frames: int) -> Iterator[None]:
+    """Stacks whatever is drawn inside at `depth`, and tags it with the frames that show it."""
+    before = set(axes.get_children())
+    yield
+    for count, artist in enumerate(a for a in axes.get_children() if a not in before):
+        artist.set_zorder(2 + depth / 1e4)
+        if len(set(showing)) < frames:
+            artist.set_gid(layer_id(showing, f"{depth}-{count}"))
+
+
+def _draw_panel(axes: Axes, panel: Panel, layers: Layers, frames: int, width: int) -> list[str]:
+    """Draws the marks and the ticks, and returns the labels of the y ticks."""
+    if panel.x_log:
+        axes.set_xscale("log", nonpositive="mask")
+    if panel.y_log:
+        axes.set_yscale("log", nonpositive="mask")
+    for depth, (mark, showing) in enumerate(layers.items()):
+        with _layer(axes, depth, showing, frames):
+            ink(mark, axes)
+    if any(isinstance(mark, Line) and mark.end_label for mark in layers):
+        axes.set_xmargin(0.02)
+    for limits, set_limits in [(panel.x_limits, axes.set_xlim), (panel.y_limits, axes.set_ylim)]:
+        if limits != (None, None) and limits[0] != limits[1]:
+            set_limits(*limits)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(axis="y", length=0, pad=5)
+    set_ticks(axes.xaxis, 7 if width == WIDE[0] else 5)
+    return set_ticks(axes.yaxis, 6)
+
+
+def _annotate(axes: Axes, layers: Layers, frames: Sequence[Panel], height: float) -> None:
+    """Writes the notes and the lines' end labels, whose places depend on the final limits."""
+    to_axes = axes.transData + axes.transAxes.inverted()
+    ends = {
+        mark: height * min(1, max(0, to_axes.transform(mark.last_point())[1]))
+        for mark in layers
+        if isinstance(mark, Line) and mark.end_label
+    }
+    spread: dict[Line, float] = {}
+    for frame in range(len(frames)):
+        spread |= _spread({m: y for m, y in ends.items() if frame in layers[m]}, height)
+    for depth, (mark, showing) in enumerate(layers.items(), start=len(layers)):
+        if isinstance(mark, Note):
+            side = -1 if to_axes.transform((mark.x, mark.y))[0] > 0.6 else 1
+            text, where, frame_of = mark.text, (mark.x, mark.y), "data"
+        elif isinstance(mark, Line) and mark.end_label:
+            side = 1
+            text, where, frame_of = mark.end_label, (0.99, spread[mark] / height), "axes fraction"
+        else:
+            continue
+        with _layer(axes, depth, showing, len(frames)):
+            axes.annotate(
+                text,
+                where,
+                (7 * side, 0),
+                xycoords=frame_of,
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                va="center",
+                color=COLOURS[mark.colour if isinstance(mark, Line) else "ink"],
+            )
+
+
+def _spread(heights: dict[Line, float], ceiling: float) -> dict[Line, float]:
+    """Moves labels apart, as little as keeps their order and a line's room between them."""
+    order = sorted(heights, key=heights.__getitem__)
+    gap = min(LINE - 2, ceiling / max(1, len(order)))
+    # With each label's share of the gaps taken off, this is isotonic regression.
+    pools: list[list[float]] = []
+    for rank, line in enumerate(order):
+        pools.append([heights[line] - rank * gap])
+        while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
+            pools[-2:] = [pools[-2] + pools[-1]]
+    highest = ceiling - gap * (len(order) - 1)
+    bases = [min(highest, max(0, fmean(pool))) for pool in pools for _ in pool]
+    return {line: bases[rank] + rank * gap for rank, line in enumerate(order)}

@@ -1,0 +1,85 @@
+"""matplotlib's SVG, made small and repeatable, and fit to sit inside a page."""
+
+import io
+import re
+from collections.abc import Iterable
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from statpress.exhibits.style import COLOURS, FONT
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+_TAG = re.compile(r"<[a-zA-Z][^>]*>")
+_VARIABLES = {code: name for name, code in COLOURS.items()}
+
+
+def layer_id(frames: Iterable[int], unique: str) -> str:
+    """The id that marks an artist as belonging to some frames only."""
+    return f"frames-{'_'.join(map(str, frames))}-{unique}"
+
+
+def to_svg(figure: "Figure", shown: int = 0, **options: Any) -> str:
+    buffer = io.StringIO()
+    figure.savefig(buffer, format="svg", metadata=_NO_METADATA, dpi=144, **options)
+    svg = buffer.getvalue()
+    svg = svg[svg.index("<svg") :]
+    svg = re.sub(r"<defs>\s*<style.*?</style>\s*</defs>|<!--.*?-->", "", svg, flags=re.S)
+    svg = re.sub(r">\s*\n\s*<", "><", svg)
+    used = set(re.findall(r'(?:href="|url\()#([^")]+)', svg))
+
+    def tidy(match: re.Match[str]) -> str:
+        tag = re.sub(r' d="([^"]*)"', _short_path, match[0])
+        tag = re.sub(r'( [xy]="-?\d+\.\d)\d+"', r'\1"', tag)
+        tag = re.sub(r' transform="rotate\(-?0 [^)]*\)"', "", tag)
+        tag = re.sub(rf"font-family: '{FONT}'[^;\"]*;? ?", "", tag)
+        if layer := re.search(r' id="frames-([\d_]+)-[^"]*"', tag):
+            frames = layer[1].split("_")
+            hidden = "" if str(shown) in frames else ' display="none"'
+            return tag.replace(layer[0], f' data-frames="{" ".join(frames)}"{hidden}')
+        return re.sub(r' id="([^"]*)"', lambda found: found[0] * (found[1] in used), tag)
+
+    defaults = f'<svg stroke-linejoin="round" font-family="{FONT}, sans-serif"'
+    return _TAG.sub(tidy, svg).replace("<svg", defaults, 1).strip()
+
+
+def _short_path(match: re.Match[str]) -> str:
+    """A tenth of a pixel is as fine as a screen shows."""
+    path = re.sub(r"(\.\d)\d+", r"\1", match[1])
+    return ' d="' + re.sub(r"\s*([A-Za-z])\s*", r"\1", " ".join(path.split())) + '"'
+
+
+def size(svg: str) -> tuple[float, float]:
+    box = re.search(r'viewBox="0 0 ([\d.]+) ([\d.]+)"', svg)
+    assert box, "matplotlib gives every SVG a viewBox"
+    return float(box[1]), float(box[2])
+
+
+def inline(svg: str, prefix: str, alt: str) -> str:
+    """The SVG with ids of its own and the theme's colours. Without `alt` it is decoration."""
+    themed = _can_be_themed(svg)
+
+    def adapt(match: re.Match[str]) -> str:
+        tag = re.sub(r'( id="|href="#|url\(#)', rf"\1{prefix}-", match[0])
+        return re.sub(r"(?<=: )#[0-9a-f]{6}", _variable, tag) if themed else tag
+
+    width, height = size(svg)
+    role = f'role="img" aria-label="{escape(alt)}"' if alt else 'aria-hidden="true"'
+    return (
+        f'<svg class="{"themed" if themed else "unthemed"}" {role} width="{width:.0f}" '
+        f'height="{height:.0f}" viewBox="0 0 {width:g} {height:g}">'
+        + _TAG.sub(adapt, svg[svg.index(">") + 1 :])
+    )
+
+
+def _variable(colour: re.Match[str]) -> str:
+    name = _VARIABLES.get(colour[0]) or ("ink" if colour[0] == "#000000" else "")
+    return f"var(--{name})" if name else colour[0]
+
+
+def _can_be_themed(svg: str) -> bool:
+    """False if an author's own colour is so dark or so pale that it needs its white paper."""
+    own = set(re.findall(r"(?<=: )#[0-9a-f]{6}", svg)) - {"#000000", *_VARIABLES}
+    return all(150 < sum(bytes.fromhex(colour[1:])) < 630 for colour in own)

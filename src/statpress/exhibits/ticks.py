@@ -1,0 +1,62 @@
+"""Where an axis has its ticks, and what they say."""
+
+import math
+
+import numpy as np
+from matplotlib.axis import Axis
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
+
+from statpress.exhibits.numbers import GROUP_FROM, num, plain, power_of_ten
+
+
+def set_ticks(axis: Axis, most: int) -> list[str]:
+    """Give the axis at most about `most` round ticks, unless a mark has named its own."""
+    axis.set_minor_locator(NullLocator())
+    locator = axis.get_major_locator()
+    if isinstance(locator, FixedLocator):
+        return list(axis.get_major_formatter().format_ticks(list(locator())))
+    low, high = sorted(axis.get_view_interval())
+    values = _log_ticks(low, high, most) if axis.get_scale() == "log" else []
+    if len(values) > 1:
+        labels = _log_labels(values)
+    else:
+        values = _within(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high), low, high)
+        labels = _even_labels(values)
+    axis.set_ticks(values, labels)
+    return labels
+
+
+def _log_ticks(low: float, high: float, most: int) -> list[float]:
+    decades = math.log10(high / low)
+    multiples = (1,) if decades > 2.5 else (1, 3) if decades > 1.5 else (1, 2, 5)
+    locator = LogLocator(subs=multiples, numticks=most + 2 if decades > 2.5 else 99)
+    return _within(locator.tick_values(low, high), low, high)
+
+
+def _within(values: object, low: float, high: float) -> list[float]:
+    ticks = np.asarray(values, dtype=float)
+    near = np.isclose(ticks, low, 1e-12, 0) | np.isclose(ticks, high, 1e-12, 0)
+    return [float(tick) for tick in ticks[near | ((low <= ticks) & (ticks <= high))]]
+
+
+def _log_labels(values: list[float]) -> list[str]:
+    powers = np.log10(values)
+    if np.allclose(powers, powers.round()) and (powers.min() < -3.5 or powers.max() > 6.5):
+        return [power_of_ten(round(power)) for power in powers]
+    return [_short(value) for value in values]
+
+
+def _even_labels(values: list[float]) -> list[str]:
+    step = values[1] - values[0] if len(values) > 1 else 1
+    largest = max(map(abs, values), default=0)
+    if largest < 1e-4 or (largest >= 1e6 and step > largest / 1000):
+        return [_short(round(value / step) * step) for value in values]
+    decimals = max(0, -math.floor(math.log10(step * 1.001)))
+    return [num(value, decimals, group=largest >= GROUP_FROM) for value in values]
+
+
+def _short(value: float) -> str:
+    for size, suffix in [(1e9, "bn"), (1e6, "M")]:
+        if size <= abs(value) < size * 1e4:
+            return plain(value / size) + suffix
+    return plain(value)
