@@ -1,0 +1,129 @@
+"""Reading the columns of a DataFrame for a model, and refusing those that would mislead it."""
+
+from collections.abc import Iterable, Mapping
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statpress.errors import StatpressError, suggest
+from statpress.exhibits.numbers import counted, listed
+from statpress.numerics.arrays import Floats, Mask
+
+# Numbers are float arrays, with NaN where missing. Text and categories stay pandas arrays.
+Columns = dict[str, Any]
+
+
+def as_frame(data: object) -> pd.DataFrame:
+    """A frame that later changes to `data` can't reach."""
+    if isinstance(data, pd.DataFrame):
+        return data.copy(deep=False)
+    if isinstance(data, Mapping):
+        try:
+            single = all(np.ndim(value) == 0 for value in data.values())
+            return pd.DataFrame([data] if single else dict(data))
+        except ValueError as error:
+            raise StatpressError(
+                f"the data is not a table: {error}", "give every column the same length"
+            ) from None
+    raise StatpressError(
+        f"the data must be a DataFrame, but this is a {type(data).__name__}",
+        'pass the formula first and then the table, as in ("y ~ x", data)',
+    )
+
+
+def column_names(frame: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(map(str, frame.columns.tolist()))
+
+
+def read_columns(frame: pd.DataFrame, names: Iterable[str]) -> Columns:
+    labels: dict[str, list[Any]] = {}
+    for label in frame.columns.tolist():
+        labels.setdefault(str(label), []).append(label)
+    columns = {}
+    for name in names:
+        if name not in labels:
+            raise StatpressError(f"the data has no column {name!r}", suggest(name, labels))
+        if len(labels[name]) > 1:
+            raise StatpressError(f"the data has two columns named {name!r}", "rename one")
+        columns[name] = plain_values(frame[labels[name][0]])
+    return columns
+
+
+def plain_values(series: "pd.Series[Any]") -> Any:
+    if series.dtype.kind in "fiub" or (
+        series.dtype == object and all(isinstance(v, Number | np.bool_) for v in series.dropna())
+    ):
+        # Floats, because whole numbers overflow silently in a power.
+        if isinstance(series.dtype, np.dtype) and series.dtype != object:
+            return np.asarray(series.to_numpy(), dtype=float)
+        return series.to_numpy(dtype=float, na_value=np.nan)
+    return series.array
+
+
+def row_values(given: object, frame: pd.DataFrame, role: str) -> Any:
+    """A value for each row, such as its weight: a column's name, a Series or a sequence."""
+    if isinstance(given, str):
+        return read_columns(frame, [given])[given]
+    if isinstance(given, pd.Series) and not given.index.equals(frame.index):
+        if not given.index.is_unique or not frame.index.isin(given.index).all():
+            raise StatpressError(
+                f"the index of the {role} doesn't match the data's",
+                "pass a column's name, or a plain array in the order of the rows",
+            )
+        given = given.reindex(frame.index)
+    if np.shape(np.asarray(given)) != (len(frame),):
+        raise StatpressError(
+            f"the {role} must have one value for each of the {counted(len(frame), 'row')}",
+            "pass a column's name, or a sequence as long as the data",
+        )
+    return plain_values(pd.Series(given))
+
+
+def complete_rows(columns: Iterable[Any], count: int) -> Mask:
+    missing = np.zeros(count, dtype=bool)
+    for values in columns:
+        missing |= pd.isna(values)
+    return ~missing
+
+
+def name_rows(labels: Iterable[object]) -> str:
+    """`row 3`, `rows 'India' and 'U.S.'`, `rows 1, 2, 3 and 9 more`."""
+    names = [repr(label) if isinstance(label, str) else str(label) for label in labels]
+    shown = names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} more"]
+    return f"row{'s' * (len(names) > 1)} {listed(shown)}"
+
+
+def require_finite(label: str, values: Floats, index: "pd.Index[Any]") -> None:
+    with np.errstate(all="ignore"):
+        squares = values @ values
+    if 1e-200 < squares < 1e200 or not values.any():
+        return
+    if (bad := ~np.isfinite(values)).any():
+        fault = "infinite" if np.isinf(values[bad][0]) else "undefined"
+        raise StatpressError(
+            f"{label} is {fault} in {name_rows(index[bad])}",
+            "correct or remove those rows; logarithms need positive values, and divisors non-zero",
+        )
+    raise StatpressError(
+        f"the values of {label} are too {'large' if squares > 1 else 'small'} to square",
+        "change its units",
+    )
+
+
+def refuse_numbers_as_text(name: str, values: Any, index: "pd.Index[Any]") -> None:
+    """One stray word makes a column text, and would make a factor of its numbers."""
+    if isinstance(values, np.ndarray | pd.Categorical) or values.dtype.kind in "mMc":
+        return
+    text = pd.Series(values).astype(str).str.strip()
+    numeric = text.str.fullmatch(r"[-+−$€£]?\.?\d[\d., ]*([eE][-+]?\d+)?%?").to_numpy(dtype=bool)
+    if 2 * text[numeric].nunique() < text.nunique() and 2 * numeric.sum() < len(text):
+        return
+    found = "its numbers are stored as text"
+    if not numeric.all():
+        found = f"it has text in {name_rows(index[~numeric])}, such as {text[~numeric].iloc[0]!r}"
+    raise StatpressError(
+        f"the column {name!r} looks numeric, but {found}",
+        f'convert it with pd.to_numeric(..., errors="coerce"), or write C({name}) for categories',
+    )

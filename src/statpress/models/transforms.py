@@ -1,0 +1,179 @@
+"""The functions that a formula may call, and a memory of what they learn from the data.
+
+`poly(x, 2)` learns a basis and `I(x - mean(x))` a mean. New rows must be given the same ones, so
+evaluating a variable fills a memory the first time and reads it afterwards.
+"""
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from types import CodeType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statpress.errors import StatpressError, suggest
+from statpress.numerics.arrays import Floats
+
+State = dict[str, Any]
+Memory = dict[tuple["Variable", int], Any]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """`code` is a Python expression in which _0, _1, ... stand for `columns`."""
+
+    label: str = field(compare=False)
+    code: str
+    columns: tuple[str, ...]
+
+    @classmethod
+    def of(cls, column: str) -> "Variable":
+        return cls(column, "_0", (column,))
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def is_column(self) -> bool:
+        return self.code == "_0"
+
+    @property
+    def function(self) -> str:
+        """The name of the outermost call, if the variable starts with one."""
+        return self.code.partition(" (")[0]
+
+    def evaluate(self, columns: Mapping[str, Any], memory: Memory) -> Any:
+        if self.is_column:
+            return columns[self.columns[0]]
+        rows = len(columns[self.columns[0]])
+
+        def call(site: int, function: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+            if isinstance(function, _Learner):
+                return function.apply(memory.setdefault((self, site), {}), *args, **options)
+            if (self, site) in memory:
+                return memory[self, site]
+            result = function(*args, **options)
+            if result is not None and np.shape(result)[:1] != (rows,):
+                memory[self, site] = result
+            return result
+
+        given = {f"_{at}": pd.Series(columns[name]) for at, name in enumerate(self.columns)}
+        try:
+            with np.errstate(all="ignore"):
+                return eval(_compiled(self.code), {**NAMESPACE, **given, "_call": call})
+        except Exception as error:
+            raise StatpressError(
+                f"{self.label} can't be computed: {getattr(error, 'cause', error)}",
+                getattr(error, "hint", "check its arguments, and that its columns hold numbers"),
+            ) from None
+
+
+class _RouteCalls(ast.NodeTransformer):
+    """Turns f(x) into _call(site, f, x), with a number for each place that calls."""
+
+    sites = 0
+
+    def visit_Call(self, node: ast.Call) -> ast.Call:
+        self.generic_visit(node)
+        self.sites += 1
+        arguments = [ast.Constant(self.sites), node.func, *node.args]
+        return ast.Call(ast.Name("_call", ast.Load()), arguments, node.keywords)
+
+
+@lru_cache(maxsize=1024)
+def _compiled(code: str) -> CodeType:
+    tree = _RouteCalls().visit(ast.parse(code, "formula", "eval"))
+    return compile(ast.fix_missing_locations(tree), "formula", "eval")
+
+
+@dataclass(frozen=True)
+class _Learner:
+    """A transform whose first argument is the state that it keeps."""
+
+    apply: Callable[..., Any]
+
+    def __call__(self, *args: Any, **options: Any) -> Any:
+        return self.apply({}, *args, **options)
+
+
+def _poly(state: State, values: Any, degree: int = 1, raw: bool = False) -> Floats:
+    """Powers of x; unless `raw`, made orthonormal over the fitted rows, as in R.
+
+    Each polynomial is x times the last, less its projections on all before it (Arnoldi's method),
+    which stays accurate at degrees where the powers themselves can't be told apart.
+    """
+    x = np.asarray(values, dtype=float)
+    if degree < 1 or degree != int(degree):
+        raise StatpressError(f"the degree is {degree}", "use a whole number, 1 or more")
+    degree = int(degree)
+    if raw:
+        return np.column_stack([x**power for power in range(1, degree + 1)])
+    if not state and (distinct := len(np.unique(x))) <= degree:
+        raise StatpressError(f"there are only {distinct} different values", "lower the degree")
+    x = x - state.setdefault("centre", x.mean())
+    basis = np.full((len(x), degree + 1), state.setdefault("constant", len(x) ** -0.5))
+    for power in range(1, degree + 1):
+        column, earlier = x * basis[:, power - 1], basis[:, :power]
+        for sweep in ("first", "second"):
+            column -= earlier @ state.setdefault(f"{sweep} {power}", column @ earlier)
+        basis[:, power] = column / state.setdefault(f"norm {power}", np.linalg.norm(column))
+    return basis[:, 1:]
+
+
+def _center(state: State, values: Any) -> Any:
+    return values - state.setdefault("mean", np.mean(values))
+
+
+def _scale(state: State, values: Any) -> Any:
+    return _center(state, values) / state.setdefault("sd", np.std(values, ddof=1))
+
+
+def _spline(name: str, state: State, values: Any, df: int | None = None, **options: Any) -> Floats:
+    from formulaic.transforms import TRANSFORMS
+
+    # Neither basis may span the constant, and a held-out row may lie beyond the fitted ones.
+    defaults = {"extrapolation": "extend"} if name == "bs" else {"constraints": "center"}
+    x = np.asarray(values, dtype=float)
+    basis = TRANSFORMS[name](x, df=df, **defaults | options, _state=state)
+    return np.column_stack(list(basis.values()))
+
+
+def _factor(
+    state: State, values: Any, reference: Any = None, *, levels: Sequence[Any] | None = None
+) -> Any:
+    """Categories, of which the first is the baseline: `reference` if one is given."""
+    factor = pd.Categorical(values).remove_unused_categories()
+    order = list(factor.categories if levels is None else levels)
+    for level in factor.categories:
+        if level not in order:
+            raise StatpressError(f"{level!r} is not among the levels", suggest(level, order))
+    if reference is not None:
+        if not state.setdefault("has reference", reference in factor.categories):
+            raise StatpressError(f"there is no level {reference!r}", suggest(reference, order))
+        order.sort(key=lambda level: level != reference)
+    return factor.set_categories(order)
+
+
+FACTOR_FUNCTIONS = ("C", "factor")
+_FROM_NUMPY = "log log2 log10 log1p exp sqrt abs sin cos tan floor round mean median min max"
+NAMESPACE: dict[str, Any] = {
+    **{name: getattr(np, name) for name in _FROM_NUMPY.split()},
+    "log": lambda x, base=np.e: np.log(x) / np.log(base),
+    "sd": partial(np.std, ddof=1),
+    "I": lambda values: values,
+    "C": _Learner(_factor),
+    "factor": _Learner(_factor),
+    "Treatment": lambda reference=None: reference,
+    "poly": _Learner(_poly),
+    "center": _Learner(_center),
+    "scale": _Learner(_scale),
+    "bs": _Learner(partial(_spline, "bs")),
+    "cr": _Learner(partial(_spline, "cr")),
+    "np": np,
+    "pi": np.pi,
+    "TRUE": True,
+    "FALSE": False,
+}

@@ -1,0 +1,24 @@
+"""Array types, and the two habits that all the numerical code shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+# Half a megabyte of doubles: large enough to hide NumPy's overhead, small enough to stay in cache.
+BLOCK = 1 << 16
+
+
+def blocks(count: int, width: int, budget: int = BLOCK) -> Iterator[slice]:
+    """Slices over `count` items of `width` numbers each, about `budget` numbers at a time."""
+    step = max(1, budget // max(1, width))
+    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def frozen(array: Floats) -> Floats:
+    array.flags.writeable = False
+    return array
