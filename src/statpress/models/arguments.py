@@ -1,0 +1,36 @@
+"""Checks on the plain numbers that the library's calls take."""
+
+import math
+from numbers import Real
+from typing import TypeGuard
+
+from statpress.errors import StatpressError
+
+
+def positive(value: object, name: str) -> float:
+    """A length in the units of the data, such as a bandwidth."""
+    if not _is_number(value) or not 1e-150 <= value <= 1e150:
+        raise StatpressError(
+            f"{name} must be a finite number above zero, but it is {value!r}",
+            "it is a length in the units of the data",
+        )
+    return float(value)
+
+
+def whole_number(value: object, name: str, hint: str, least: int = 1) -> int:
+    if not _is_number(value) or not least <= value < math.inf or value != int(value):
+        raise StatpressError(f"{name} must be a whole number from {least} up, not {value!r}", hint)
+    return int(value)
+
+
+def check_level(level: object) -> float:
+    if not _is_number(level) or not 0 < level < 1:
+        raise StatpressError(
+            f"a confidence level lies between 0 and 1, but this is {level!r}",
+            "for 95%, write level=0.95",
+        )
+    return float(level)
+
+
+def _is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, Real) and not isinstance(value, bool)

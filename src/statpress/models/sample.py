@@ -1,0 +1,135 @@
+"""One column of observations, checked and sorted: what the distribution estimates start from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from statpress.errors import StatpressError
+from statpress.exhibits.numbers import counted, plain
+from statpress.numerics.arrays import Floats
+
+# Differences and squares of larger values would overflow.
+LARGEST = 1e150
+# A figure can't show more ticks or steps than this, and its file would only grow.
+MOST_DRAWN = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    ordered: Floats
+    name: str
+    dropped: int
+
+    def __len__(self) -> int:
+        return len(self.ordered)
+
+    @property
+    def low(self) -> float:
+        return float(self.ordered[0])
+
+    @property
+    def high(self) -> float:
+        return float(self.ordered[-1])
+
+    @property
+    def label(self) -> str:
+        return self.name or "Value"
+
+    @property
+    def phrase(self) -> str:
+        """`50 values of price`, for titles and alt text."""
+        return counted(len(self), "value") + (f" of {self.name}" if self.name else "")
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{counted(self.dropped, 'missing value')} left out."] if self.dropped else []
+
+    def thinned(self, most: int = MOST_DRAWN) -> Floats:
+        """The distinct values, or about `most` of them that keep both the crowds and the strays."""
+        if len(self) <= most:
+            return np.unique(self.ordered)
+        by_rank = np.linspace(0, len(self) - 1, most // 2).astype(int)
+        by_value = np.searchsorted(self.ordered, np.linspace(self.low, self.high, most // 2))
+        return np.unique(self.ordered[np.concatenate([by_rank, by_value])])
+
+    def require_spread(self, purpose: str, hint: str) -> None:
+        if self.low == self.high:
+            amount = "the only value is" if len(self) == 1 else f"all {self.phrase} are equal, to"
+            raise StatpressError(
+                f"{amount} {plain(self.low)}: constant data has no spread to choose {purpose} from",
+                hint,
+            )
+
+
+def read_sample(x: ArrayLike) -> Sample:
+    """A private, sorted copy of the values of `x` that aren't missing."""
+    if isinstance(x, pd.DataFrame):
+        if x.shape[1] != 1:
+            raise StatpressError(
+                f"one column is needed, but this table has {x.shape[1]}",
+                f"pick one, as in data[{next(iter(x.columns), 'x')!r}]",
+            )
+        x = x.iloc[:, 0]
+    name = str(x.name) if isinstance(x, pd.Series) and x.name is not None else ""
+    what = f"the column {name!r}" if name else "the sample"
+    values = as_numbers(x, what)
+    if values.ndim != 1 and values.shape[1:] != (1,):
+        raise StatpressError(
+            f"one column of values is needed, but {what} has the shape {values.shape}",
+            "pass a list, a Series or a one-dimensional array",
+        )
+    ordered = np.sort(values, axis=None)
+    ordered = ordered[: np.searchsorted(ordered, np.nan)]
+    if not len(ordered):
+        raise StatpressError(
+            f"{what} has {'only missing' if len(values) else 'no'} values",
+            "check the filter or the column that it comes from",
+        )
+    for extreme in ordered[[0, -1]]:
+        if abs(extreme) > LARGEST:
+            kind = "an infinite value" if np.isinf(extreme) else f"{extreme}, which is too large"
+            raise StatpressError(
+                f"{what} holds {kind}", "look for a division by zero or the log of zero"
+            )
+    return Sample(ordered, name, len(values) - len(ordered))
+
+
+def as_numbers(x: Any, what: str) -> Floats:
+    """`x` as floats, with NaN for whatever is missing. It may share memory with `x`."""
+    if isinstance(x, Iterable) and not hasattr(x, "__array__") and not isinstance(x, str):
+        x = np.array(list(x.values() if isinstance(x, dict) else x), dtype=object)
+    values = np.asarray(x)
+    if values.dtype.kind in "mM":
+        raise StatpressError(
+            f"{what} holds dates or times, not numbers",
+            "choose a unit first, as in (dates - dates.min()).dt.days",
+        )
+    if values.dtype.kind not in "fiub":
+        values = np.where(pd.isna(values), np.nan, values.astype(object))
+        strays = [v for v in values.flat if not isinstance(v, Real | Decimal | np.bool_)]
+        if strays:
+            # In a column that one word has turned to text, that word is the one to show.
+            stray = next(
+                (v for v in strays if not str(v).strip("+-").replace(".", "").isdigit()), strays[0]
+            )
+            raise StatpressError(
+                f"{what} holds {stray!r}, which is {'text, ' * isinstance(stray, str)}not a number",
+                "mend the value, or list it under `missing` when the table is read",
+            )
+    numbers = values.astype(float, copy=False)
+    return np.where(x.mask, np.nan, numbers) if isinstance(x, np.ma.MaskedArray) else numbers
+
+
+def at_each(points: ArrayLike, function: Callable[[Floats], Floats]) -> Any:
+    """`function` of the points, as a float or an array of their shape. Missing stays missing."""
+    values = as_numbers(points, "the argument")
+    present = ~np.isnan(values)
+    results = np.full(values.shape, np.nan)
+    results[present] = function(values[present])
+    return results if values.ndim else float(results)

@@ -1,0 +1,91 @@
+"""Sums of Gaussians, in time that grows with the observations plus the points, not their product.
+
+An observation d widths from the middle of its cell adds, at u widths from that middle,
+
+    φ(u - d) = φ(u) Σ_k He_k(u) d^k / k!
+
+where He_k are the Hermite polynomials. So a cell acts only through the sums of d^k. With
+|d| <= 1/8 and eight terms the remainder is below 2e-10 of one kernel's peak, ties or no ties.
+"""
+
+import math
+from dataclasses import replace
+from functools import cache, lru_cache
+
+import numpy as np
+
+from statpress.numerics.arrays import Floats, blocks
+from statpress.numerics.cells import Cells, gather, step_within
+
+TERMS = 8
+CELLS_PER_WIDTH = 4
+# Beyond this many widths a Gaussian is below 2e-14 of its peak.
+REACH = 8
+
+
+def gaussian_sums(ordered: Floats, points: Floats, width: float) -> Floats:
+    """Σ_i φ((t - x_i) / width) at each point t."""
+    cells = gather(ordered, step_within(width / CELLS_PER_WIDTH), TERMS)
+    return _sums(cells, points / cells.step, width, derivative=0)
+
+
+class PairSums:
+    """Sums over all pairs of observations, with lengths measured in `unit`s."""
+
+    def __init__(self, ordered: Floats, unit: float) -> None:
+        self._unit = unit
+        self._cells = lru_cache(maxsize=4)(lambda step: _closed_up(gather(ordered, step, TERMS)))
+
+    def __call__(self, width: float, derivative: int = 0) -> float:
+        """Σ_i Σ_j g(x_i - x_j), with g an even derivative of the normal density of SD `width`.
+
+        Up to sign that is the integral of the square of Σ_i f(t - x_i), where f has half the
+        variance and half the derivative. On Gaussians the trapezoid rule is exact to rounding.
+        """
+        narrow, order = width / math.sqrt(2), derivative // 2
+        cells = self._cells(step_within(narrow * self._unit / CELLS_PER_WIDTH))
+        scale = narrow * self._unit / cells.step
+        stride = 0.55
+        nodes = np.arange(-REACH * scale, cells.labels[-1] + REACH * scale, stride * scale)
+        sums = _sums(cells, nodes, narrow * self._unit, order)
+        return float((-1) ** order * stride * (sums @ sums) / narrow ** (derivative + 1))
+
+
+def _closed_up(cells: Cells) -> Cells:
+    """The cells counted from zero, without the empty stretches that no kernel spans."""
+    gaps = np.minimum(np.diff(cells.labels, prepend=cells.labels[0]), 3 * REACH * CELLS_PER_WIDTH)
+    return replace(cells, labels=np.cumsum(gaps))
+
+
+def _sums(cells: Cells, positions: Floats, width: float, derivative: int) -> Floats:
+    """Σ_i He_derivative(u_i) φ(u_i), at positions given in steps."""
+    ratio = cells.step / width
+    reach = REACH / ratio + 1
+    # Row j holds each cell's coefficient of u^j.
+    polynomials = (_expansion(derivative) * ratio ** np.arange(TERMS)) @ cells.moments
+    sums = np.empty(len(positions))
+    for block in blocks(len(positions), 8 * REACH * CELLS_PER_WIDTH):
+        here = positions[block]
+        first = np.searchsorted(cells.labels, here - reach)
+        counts = np.searchsorted(cells.labels, here + reach, side="right") - first
+        point = np.repeat(np.arange(len(here)), counts)
+        cell = np.arange(len(point)) + (first + counts - np.cumsum(counts))[point]
+        u = (here[point] - cells.labels[cell] - 0.5) * ratio
+        terms = polynomials[-1][cell]
+        for coefficients in polynomials[-2::-1]:
+            terms *= u
+            terms += coefficients[cell]
+        terms *= np.exp(-0.5 * u * u)
+        sums[block] = np.bincount(point, terms, minlength=len(here))
+    return sums / math.sqrt(2 * math.pi)
+
+
+@cache
+def _expansion(derivative: int) -> Floats:
+    """Column k holds the coefficients of He_(k + derivative)(u) / k!, lowest power first."""
+    size = TERMS + derivative
+    hermite = np.eye(size)
+    for k in range(2, size):
+        hermite[:, k] = np.roll(hermite[:, k - 1], 1) - (k - 1) * hermite[:, k - 2]
+    factorials = np.array([math.factorial(k) for k in range(TERMS)], dtype=float)
+    return hermite[:, derivative:] / factorials
