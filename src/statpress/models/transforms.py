@@ -5,6 +5,7 @@ evaluating a variable fills a memory the first time and reads it afterwards.
 """
 
 import ast
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -45,6 +46,11 @@ class Variable:
         """The name of the outermost call, if the variable starts with one."""
         return self.code.partition(" (")[0]
 
+    @property
+    def is_basis_of_column(self) -> bool:
+        """Whether it is a column's polynomials, or the column itself, on a learnt scale."""
+        return bool(re.fullmatch(r"(poly|scale|center) \( _0 (, [^()]*)?\)", self.code))
+
     def evaluate(self, columns: Mapping[str, Any], memory: Memory) -> Any:
         if self.is_column:
             return columns[self.columns[0]]
@@ -56,7 +62,7 @@ class Variable:
             if (self, site) in memory:
                 return memory[self, site]
             result = function(*args, **options)
-            if result is not None and np.shape(result)[:1] != (rows,):
+            if function is not _treatment and np.shape(result)[:1] != (rows,):
                 memory[self, site] = result
             return result
 
@@ -157,6 +163,11 @@ def _factor(
     return factor.set_categories(order)
 
 
+def _treatment(reference: Any = None) -> Any:
+    """statsmodels' spelling of a baseline: C(g, Treatment("b"))."""
+    return reference
+
+
 FACTOR_FUNCTIONS = ("C", "factor")
 _FROM_NUMPY = "log log2 log10 log1p exp sqrt abs sin cos tan floor round mean median min max"
 NAMESPACE: dict[str, Any] = {
@@ -166,7 +177,7 @@ NAMESPACE: dict[str, Any] = {
     "I": lambda values: values,
     "C": _Learner(_factor),
     "factor": _Learner(_factor),
-    "Treatment": lambda reference=None: reference,
+    "Treatment": _treatment,
     "poly": _Learner(_poly),
     "center": _Learner(_center),
     "scale": _Learner(_scale),

@@ -1,0 +1,75 @@
+"""The safe solver: slow, but sure on duplicate columns, wide data and poor conditioning.
+
+It holds the signs of the active coefficients fixed, which makes the objective a quadratic, and
+steps towards that quadratic's minimum, stopping where a coefficient reaches zero. At the minimum
+it activates the worst violator of the KKT conditions. The objective falls at every step, so no
+set of signs can recur. Steps come from a QR factorisation of the data, not from its Gram matrix.
+"""
+
+import numpy as np
+
+from statpress.errors import StatpressError
+from statpress.numerics.arrays import Floats
+from statpress.numerics.least_squares import least_squares
+from statpress.numerics.problem import FEASIBLE, STATIONARY, Problem, gradient_scale
+
+# Keeps a step finite on dependent columns, where it then runs on until a coefficient is zero.
+DAMPING = 1e-26
+STEPS_PER_COLUMN = 50
+
+
+def solve_safely(problem: Problem, l1: float, l2: float, start: Floats | None = None) -> Floats:
+    if l1 == l2 == 0:
+        return _unpenalised(problem)
+    z, y = problem.compressed
+    weights = problem.scaling.weights
+    threshold, ridge = l1 / 2 * weights, l2 * weights**2
+    b = np.zeros(len(weights)) if start is None else start.copy()
+    signs = np.sign(b) if l1 else np.ones(len(b))
+    for _ in range(STEPS_PER_COLUMN * (len(b) + 1)):
+        active = np.flatnonzero(signs)
+        force = (threshold * signs)[active]
+        step = _newton_step(z[:, active], y - z @ b, b[active], ridge[active], force)
+        crossing = (signs[active] * (b[active] + step) < 0) & (l1 > 0)
+        if crossing.any():
+            shares = -b[active][crossing] / step[crossing]
+            b[active] += shares.min() * step
+            b[active[crossing][shares.argmin()]] = 0
+            signs[signs * b <= 0] = 0
+            b[signs == 0] = 0
+            continue
+        b[active] += step
+        gradient = (y - z @ b) @ z - ridge * b
+        scale = gradient_scale(problem.scaling.size, b)
+        if (np.abs(gradient[active] - force) > STATIONARY * scale).any():
+            continue
+        excess = np.where(signs == 0, np.abs(gradient) - threshold, 0)
+        if excess.max(initial=0) <= FEASIBLE * scale:
+            return b
+        signs[excess.argmax()] = np.sign(gradient[excess.argmax()])
+    raise StatpressError(
+        f"the solver did not converge at l1 = {l1:g}, l2 = {l2:g}",
+        "use a larger penalty, or remove predictors that are nearly dependent",
+    )
+
+
+def _newton_step(z: Floats, residuals: Floats, b: Floats, ridge: Floats, force: Floats) -> Floats:
+    """Solves (ZᵀZ + ridge) step = Zᵀresiduals - ridge·b - force."""
+    count = len(b)
+    if not count:
+        return b
+    root = np.sqrt(ridge + DAMPING)
+    stacked = np.zeros((len(z) + count, count + 1))
+    stacked[: len(z), :-1], stacked[: len(z), -1] = z, residuals
+    stacked[len(z) :, :-1], stacked[len(z) :, -1] = np.diag(root), -ridge * b / root
+    # Householder's method is accurate on rows of very different sizes if the large come first.
+    stacked = stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1), kind="stable")]
+    triangle = np.linalg.qr(stacked, mode="r")[:count]
+    inverse = np.linalg.inv(triangle[:, :-1])
+    return np.asarray(inverse @ (triangle[:, -1] - force @ inverse))
+
+
+def _unpenalised(problem: Problem) -> Floats:
+    centre = problem.rules.centre
+    coef = least_squares(problem.with_intercept, problem.raw_y, intercept=centre).coef
+    return coef[int(centre) :] * problem.scaling.norms

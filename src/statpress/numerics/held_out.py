@@ -1,0 +1,131 @@
+"""The held-out errors of a grid of penalties, each by the quickest method that is exact for it."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+import numpy as np
+
+from statpress.numerics.active_set import solve_safely
+from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
+from statpress.numerics.batches import Batch, Downdater, WideBatch
+from statpress.numerics.elastic_net import Rescue, solve_batch, solve_grid, solve_wanted
+from statpress.numerics.folds import PADDING, Folds
+from statpress.numerics.least_squares import Unidentified, least_squares
+from statpress.numerics.leave_one_out import deletions, ridge_errors
+from statpress.numerics.problem import Penalties, Problem
+from statpress.numerics.tableau import tableau_errors
+
+
+def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Floats:
+    """y minus its prediction, with a row for each of `folds.held_rows` and a column a penalty."""
+    training = _TrainingSets(problem, folds)
+    if not folds.is_leave_one_out or not problem.z.size:
+        return training.refit(penalties, np.arange(len(folds)))
+
+    unpenalised = penalties.unpenalised
+    plain_ridge = (penalties.l1 == 0) & ~unpenalised & (not problem.rules.standardize)
+    methods: list[tuple[Indices, Callable[[_TrainingSets, Penalties], Floats]]] = [
+        (np.flatnonzero(unpenalised), _least_squares),
+        (np.flatnonzero(plain_ridge), _ridge),
+        (np.flatnonzero(~unpenalised & ~plain_ridge), _elastic_net),
+    ]
+    errors = np.empty((folds.n, len(penalties)))
+    for points, method in methods:
+        if len(points) == len(penalties) > 1 and method is not _least_squares:
+            return method(training, penalties)
+        if len(points):
+            errors[:, points] = method(training, penalties[points])
+    return errors
+
+
+class _TrainingSets:
+    def __init__(self, problem: Problem, folds: Folds) -> None:
+        self.whole, self.folds = problem, folds
+        self.x, self.y = problem.raw_x, problem.raw_y
+        fewest = folds.n - folds.held.shape[1]
+        self.wide = self.x.shape[1] > fewest - problem.rules.centre
+        self.problem = lru_cache(maxsize=1)(self._problem)
+
+    def _problem(self, fold: int) -> Problem:
+        rows = self.folds.training(fold)
+        return Problem(self.x[rows], self.y[rows], self.whole.rules)
+
+    def batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, Batch]]:
+        """The chosen folds, a few at a time, each with room for `points` solutions."""
+        n, p = self.x.shape
+        if self.wide:
+            for some in blocks(len(chosen), p * (n + points), 128 * BLOCK):
+                yield chosen[some], WideBatch([self._problem(fold) for fold in chosen[some]])
+        elif len(chosen):
+            downdater = Downdater(self.x, self.y, self.whole.rules)
+            width = (p + 1) * (p + points + self.folds.held.shape[1])
+            for some in blocks(len(chosen), width, 2 * BLOCK):
+                yield chosen[some], downdater.without(self.folds.held[chosen[some]])
+
+    def rescuer(self, chosen: Indices) -> Rescue:
+        def rescue(owner: int, l1: float, l2: float, start: Floats | None) -> Floats:
+            try:
+                return solve_safely(self.problem(chosen[owner]), l1, l2, start)
+            except Unidentified as fault:
+                raise Unidentified(fault.columns, self.folds.held_out(chosen[owner])) from None
+
+        return rescue
+
+    def refit(self, penalties: Penalties, chosen: Indices) -> Floats:
+        """The errors of the chosen folds, by solving each one for every penalty."""
+        parts = [np.empty((0, len(penalties)))]
+        for some, batch in self.batches(chosen, len(penalties)):
+            held = self.folds.held[some]
+            b = solve_batch(batch, penalties, self.rescuer(some))
+            x, y = self.as_seen_by(batch, held)
+            parts.append((y[:, :, None] - x @ b.transpose(0, 2, 1))[held != PADDING])
+        return np.concatenate(parts)
+
+    def as_seen_by(self, batch: Batch, held: Indices) -> tuple[Floats, Floats]:
+        """Held-out rows, centred and scaled as their folds' training rows were."""
+        origin, norms = batch.scaling.origin[:, None, :], batch.scaling.norms[:, None, :]
+        return (self.x[held] - origin[:, :, :-1]) / norms, self.y[held] - origin[:, :, -1]
+
+
+def _least_squares(training: _TrainingSets, penalties: Penalties) -> Floats:
+    x, y, intercept = training.whole.with_intercept, training.y, training.whole.rules.centre
+    fit = least_squares(x, y, intercept=intercept)
+    errors = deletions(fit, x, y, intercept=intercept).errors[:, None]
+    return _completed(training, penalties[:1], errors)
+
+
+def _ridge(training: _TrainingSets, penalties: Penalties) -> Floats:
+    errors = ridge_errors(training.whole, penalties.for_rows(len(training.y) - 1)[1])
+    return _completed(training, penalties, errors)
+
+
+def _completed(training: _TrainingSets, penalties: Penalties, errors: Floats) -> Floats:
+    if np.isnan(errors.sum()):
+        missing = np.isnan(errors)
+        rows, points = np.flatnonzero(missing.any(axis=1)), np.flatnonzero(missing.any(axis=0))
+        errors[np.ix_(rows, points)] = training.refit(penalties[points], rows)
+    return errors
+
+
+def _elastic_net(training: _TrainingSets, penalties: Penalties) -> Floats:
+    n = len(training.y)
+    if training.wide:
+        return training.refit(penalties, np.arange(n))
+    l1, l2 = penalties.for_rows(n - 1)
+    whole = training.whole
+    errors, unsolved = tableau_errors(whole, l1, l2, solve_grid(whole, Penalties(l1, l2)))
+
+    rows = np.concatenate([each.rows for each in unsolved])
+    points = np.concatenate([each.points for each in unsolved])
+    order = np.argsort(rows * len(penalties) + points)
+    rows, points = rows[order], points[order]
+    signs = np.concatenate([each.signs for each in unsolved])[order]
+    chosen = np.unique(rows)
+    for some, batch in training.batches(chosen, len(rows) // max(1, len(chosen))):
+        cells = slice(*np.searchsorted(rows, [some[0], some[-1] + 1]))
+        owners = np.searchsorted(some, rows[cells])
+        rescue = training.rescuer(some)
+        b = solve_wanted(batch, penalties, owners, points[cells], signs[cells], rescue)
+        x, y = training.as_seen_by(batch, some[:, None])
+        errors[rows[cells], points[cells]] = y[owners, 0] - np.einsum("ij,ij->i", x[owners, 0], b)
+    return errors

@@ -1,0 +1,87 @@
+"""Leave-one-out errors in closed form, for least squares and for ridge without scaling.
+
+When the fitted values are Hy and H doesn't depend on y, leaving out row i gives the error
+eᵢ = rᵢ / (1 - Hᵢᵢ). The formula loses its digits as the leverage Hᵢᵢ nears 1, so those errors must
+be found by refitting.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from statpress.numerics.arrays import Floats, blocks
+from statpress.numerics.least_squares import LeastSquares, Unidentified, least_squares
+from statpress.numerics.problem import Problem
+
+SMALLEST_SLACK = 1e-4
+# The smallest penalised eigenvalue, as a share of the largest, that each decomposition resolves.
+EIGEN_RANGE = 1e-5
+SVD_RANGE = 1e-14
+
+
+class Deletions(NamedTuple):
+    """For each row: its leverage, 1 - leverage, and its weighted error and the SSE without it."""
+
+    leverage: Floats
+    slack: Floats
+    errors: Floats
+    sse: Floats
+
+
+def deletions(
+    fit: LeastSquares, x: Floats, y: Floats, *, intercept: bool, weights: Floats | None = None
+) -> Deletions:
+    """NaN marks a row without which the coefficients are not determined."""
+    every = np.ones(len(y)) if weights is None else weights
+    leverage = np.minimum(fit.unit_variances(x) * every, 1)
+    slack = trusted_slack(1 - leverage)
+    errors = fit.residuals / slack
+    total = fit.residuals @ fit.residuals
+    sse = total - fit.residuals * errors
+    for row in np.flatnonzero(~(sse >= SMALLEST_SLACK * total)):
+        rest, own = np.arange(len(y)) != row, x[row : row + 1]
+        try:
+            refit = least_squares(x[rest], y[rest], intercept=intercept, weights=every[rest])
+        except Unidentified:
+            continue
+        slack[row] = 1 / (1 + every[row] * refit.unit_variances(own)[0])
+        errors[row] = np.sqrt(every[row]) * (y[row] - refit.predict(own)[0])
+        sse[row] = refit.residuals @ refit.residuals
+    return Deletions(leverage, slack, errors, sse)
+
+
+def ridge_errors(problem: Problem, l2: Floats) -> Floats:
+    """A column for each penalty, all from one decomposition; NaN where a refit is needed.
+
+    With X = USVᵀ, H = U diag(s² / (s² + l2)) Uᵀ, plus 1/n for a free intercept. So two matrix
+    products, with U and with its squares, give the residuals and leverages of every penalty.
+    """
+    z, y, weights = problem.z, problem.y, problem.scaling.weights
+    scores = None
+    if not problem.is_wide:
+        squares, rotation = np.linalg.eigh(problem.gram / weights / weights[:, None])
+        rotation /= weights[:, None]
+        projected = problem.target @ rotation
+    if problem.is_wide or squares[0] + l2.min() < EIGEN_RANGE * squares[-1]:
+        left, singular, _ = np.linalg.svd(z / weights, full_matrices=False)
+        scores, squares = left * singular, singular**2
+        projected = y @ scores
+    inverses = 1 / (squares[:, None] + l2)
+    inverses[:, squares.min() + l2 < SVD_RANGE * squares.max()] = np.nan
+    shrunk = projected[:, None] * inverses
+    most_slack = 1 - problem.rules.centre / len(y)
+    errors = np.empty((len(y), len(l2)))
+    for rows in blocks(len(y), 2 * max(len(l2), len(squares))):
+        block = z[rows] @ rotation if scores is None else scores[rows]
+        residuals, slack = block @ shrunk, (block * block) @ inverses
+        np.subtract(y[rows, None], residuals, out=residuals)
+        np.subtract(most_slack, slack, out=slack)
+        np.divide(residuals, trusted_slack(slack), out=errors[rows])
+    return errors
+
+
+def trusted_slack(slack: Floats) -> Floats:
+    """1 - leverage, with NaN wherever it is too small to divide by."""
+    return (
+        slack if slack.min() > SMALLEST_SLACK else np.where(slack > SMALLEST_SLACK, slack, np.nan)
+    )

@@ -1,0 +1,216 @@
+"""Leave-one-out for the elastic net, as small corrections to the fit on all rows.
+
+Let k = n/(n - 1) with a free intercept, and otherwise 1. Leaving out the row x changes the Gram
+matrix G to G - k x xᵀ. Let A be the full fit's active columns, I the others, H = G + ridge and
+P = H_AA⁻¹. The *state* of a fit is its coefficients on A and its gradient on I. A *push* v, which
+is an extra force on A or a coefficient on I, adds Tv to the state, where
+
+    T = [[P, -P H_AI], [-H_IA P, H_IA P H_AI - H_II]].
+
+With u = (P x_A, x_I - H_IA P x_A) and γ = k / (1 - k x_Aᵀ P x_A), the fold that keeps the full
+fit's signs has the held-out error e = γ (r - u·v) and the state (full state) + Tv - ue. Most
+folds pass the KKT check at once. The others need pushes on just the columns whose sign changes.
+
+Standardising inside the fold alters its penalty weights a little. That is a push on A too, but
+one that depends on the coefficients, so it is iterated until it settles.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
+from statpress.numerics.batches import SMALLEST_SHARE
+from statpress.numerics.leave_one_out import trusted_slack
+from statpress.numerics.pivoting import each_times, listed_first, pivot
+from statpress.numerics.positive_systems import SMALLEST_PIVOT
+from statpress.numerics.problem import FEASIBLE, STATIONARY, Problem, gradient_scale
+
+SETTLING_STEPS = 8
+REPAIR_ROUNDS = 4
+MOST_CHANGES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Unsolved:
+    """Cells of the table of errors, with a guess at the signs of each."""
+
+    rows: Indices
+    points: Indices
+    signs: Floats
+
+
+def tableau_errors(
+    problem: Problem, l1: Floats, l2: Floats, b: Floats
+) -> tuple[Floats, list[Unsolved]]:
+    """Errors, with a column for each row of `b`, the full fits; and the cells left as NaN."""
+    n, p = problem.z.shape
+    errors = np.empty((n, len(b)))
+    unsolved = []
+    ratios = _weight_ratios(problem) if problem.rules.standardize else None
+    for points in blocks(len(b), p * max(n, p), 2 * BLOCK):
+        tableau = _Tableau(problem, l1[points], l2[points], b[points])
+        for rows in blocks(n, p, 2 * BLOCK):
+            block, (point, row, signs) = tableau.leave_out(
+                rows, None if ratios is None else ratios[:, rows]
+            )
+            errors[rows, points] = block.T
+            unsolved.append(Unsolved(row + rows.start, point + points.start, signs.astype(np.int8)))
+    return errors, unsolved
+
+
+def _weight_ratios(problem: Problem) -> Floats:
+    """Each column's SD without each row, over its SD with all of them."""
+    n = len(problem.y)
+    squares = (problem.z - problem.z.mean(axis=0)).T ** 2
+    totals = squares.sum(axis=1, keepdims=True)
+    shares = 1 - n / (n - 1) * squares / np.where(totals > 0, totals, 1)
+    return np.sqrt(np.where(shares > SMALLEST_SHARE, shares * n / (n - 1), np.nan))
+
+
+class _Tableau:
+    """Arrays run over penalties, then columns, then rows."""
+
+    def __init__(self, problem: Problem, l1: Floats, l2: Floats, b: Floats) -> None:
+        self.problem, self.b = problem, b
+        n, p = problem.z.shape
+        self.k = n / (n - 1) if problem.rules.centre else 1.0
+        weights, identity = problem.scaling.weights, np.eye(p)
+        self.threshold, self.ridge = l1[:, None] / 2 * weights, l2[:, None] * weights**2
+        self.signs = np.where(self.threshold > 0, np.sign(b), 1.0)
+        self.active = active = self.signs != 0
+        self.scale = gradient_scale(problem.scaling.size, b)[:, None]
+        gradient = problem.target - b @ problem.gram - self.ridge * b
+        self.state = np.where(active, b, gradient)
+
+        hessian = problem.gram + self.ridge[:, :, None] * identity
+        both = active[:, :, None] & active[:, None, :]
+        inverse = _trusted_inverse(np.where(both, hessian, identity)) * both
+        outward = (identity - hessian @ inverse) * ~active[:, :, None]
+        self.to_direction = inverse + outward
+        inward = outward.transpose(0, 2, 1)
+        self.matrix = inverse + (outward + inward - 2 * identity * ~active[:, :, None])
+        self.matrix -= outward @ hessian * ~active[:, None, :]
+
+        slack = self.threshold + FEASIBLE * self.scale
+        free = np.where(self.threshold > 0, 0, np.inf)
+        self.low = np.where(active, np.where(self.signs > 0, -free, -np.inf), -slack)[:, :, None]
+        self.high = np.where(active, np.where(self.signs < 0, free, np.inf), slack)[:, :, None]
+
+    def leave_out(
+        self, rows: slice, ratios: Floats | None
+    ) -> tuple[Floats, tuple[Indices, Indices, Floats]]:
+        x, y = self.problem.z[rows].T, self.problem.y[rows]
+        u = self.to_direction @ x
+        state = u * x
+        leverage = (self.active[:, None, :].astype(float) @ state)[:, 0]
+        gain = self.k / trusted_slack(1 - self.k * leverage)
+        errors = gain * (y - self.b @ x)
+        np.multiply(u, errors[:, None, :], out=state)
+        np.subtract(self.state[:, :, None], state, out=state)
+        if ratios is not None:
+            errors, state = self._rescaled(ratios, u, gain, errors, state)
+
+        below, above = state < self.low, state > self.high
+        point, row = np.nonzero((below | above).any(axis=1) | np.isnan(errors))
+        crossed = above[point, :, row].astype(float) - below[point, :, row]
+        signs = self.signs[point] + crossed
+        errors[point, row] = np.nan
+        if ratios is None and len(point):
+            cells = point, slice(None), row
+            errors[point, row] = self._repaired(
+                point, x.T[row], y[row], u[cells], gain[point, row], state[cells], signs
+            )
+            left = np.isnan(errors[point, row])
+            point, row, signs = point[left], row[left], signs[left]
+        return errors, (point, row, signs)
+
+    def _rescaled(
+        self, ratios: Floats, u: Floats, gain: Floats, errors: Floats, state: Floats
+    ) -> tuple[Floats, Floats]:
+        """The errors under each fold's own weights, and the states over those weights' ratios."""
+        fixed = (self.threshold * self.signs)[:, :, None] * (1 - ratios)
+        drag = (self.ridge * self.active)[:, :, None] * (1 - ratios**2)
+        push = fixed + drag * state
+        scratch = np.empty_like(state)
+        for _ in range(SETTLING_STEPS):
+            change = gain * np.einsum("gpn,gpn->gn", u, push)
+            errors -= change
+            state += np.matmul(self.to_direction, push, out=scratch)
+            state += np.multiply(u, change[:, None, :], out=push)
+            push += scratch
+            push *= drag
+            unsettled = np.einsum("gpn,gpn->gn", push, push) > (STATIONARY * self.scale) ** 2
+            if unsettled.mean() < 0.02:
+                break
+        errors[unsettled] = np.nan
+        return errors, state / ratios
+
+    def _repaired(
+        self,
+        point: Indices,
+        x: Floats,
+        y: Floats,
+        u: Floats,
+        gain: Floats,
+        state: Floats,
+        signs: Floats,
+    ) -> Floats:
+        problem = self.problem
+
+        def solve(which: Indices, signs: Floats) -> tuple[Floats, Floats]:
+            own, row = point[which], x[which]
+            b = self._pushed(own, signs, u[which], gain[which], state[which])
+            errors = self.k * (y[which] - np.einsum("ij,ij->i", row, b))
+            gradient = problem.target - b @ problem.gram - self.ridge[own] * b
+            return b, gradient - row * errors[:, None]
+
+        size = np.full(len(point), problem.scaling.size)
+        b = pivot(solve, signs, self.threshold[point], size, rounds=REPAIR_ROUNDS).b
+        return np.asarray(self.k * (y - np.einsum("ij,ij->i", x, b)))
+
+    def _pushed(
+        self, point: Indices, signs: Floats, u: Floats, gain: Floats, state: Floats
+    ) -> Floats:
+        """The coefficients for these signs. In a fold, the tableau is T + γuuᵀ."""
+        old = self.signs[point]
+        order, counts = listed_first(signs - old)
+        push = np.zeros(signs.shape)
+        width = signs.shape[1]
+        for count in range(1, min(counts.max(), MOST_CHANGES) + 1):
+            which = np.flatnonzero(counts == count)
+            columns, own = order[which, :count], point[which, None]
+            cells = which[:, None] * width + columns
+            turned, was, now = u.take(cells), old.take(cells), signs.take(cells)
+            matrices = self.matrix[own[:, :, None], columns[:, :, None], columns[:, None, :]]
+            matrices += (gain[which, None] * turned)[:, :, None] * turned[:, None, :]
+            # A column that leaves ends at zero, and one that enters ends at its threshold.
+            threshold = self.threshold[own, columns]
+            right = threshold * now - state.take(cells)
+            # One that only changes sign takes a known push.
+            flipped = was * now < 0
+            matrices[flipped] = np.eye(count)[np.nonzero(flipped)[1]]
+            right[flipped] = 2 * (threshold * was)[flipped]
+            push.put(cells, _solved(matrices, right))
+        state = state + each_times(push, self.matrix, point)
+        state += u * (gain * np.einsum("ij,ij->i", u, push))[:, None]
+        b = np.where(old != 0, state, push) * (signs != 0)
+        b[counts > MOST_CHANGES] = np.nan
+        return b
+
+
+def _trusted_inverse(matrices: Floats) -> Floats:
+    try:
+        inverse = np.linalg.inv(matrices)
+    except np.linalg.LinAlgError:
+        return np.full(matrices.shape, np.nan)
+    inflation = np.einsum("gii,gii->gi", inverse, matrices)
+    inverse[~(np.abs(inflation) < 1 / SMALLEST_PIVOT).all(axis=1)] = np.nan
+    return inverse
+
+
+def _solved(matrices: Floats, right: Floats) -> Floats:
+    try:
+        return np.linalg.solve(matrices, right[:, :, None])[:, :, 0]
+    except np.linalg.LinAlgError:
+        return np.full(right.shape, np.nan)
