@@ -4,11 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from statpress.course.current import answer as answer
     from statpress.course.current import data as data
+    from statpress.course.current import require as require
     from statpress.course.current import rng as rng
     from statpress.datasets.reader import read_table as read_table
     from statpress.errors import StatpressError as StatpressError
+    from statpress.exhibits.extras import download as download
+    from statpress.exhibits.extras import source as source
+    from statpress.exhibits.plot import Panel as Panel
+    from statpress.exhibits.plot import Plot as Plot
     from statpress.exhibits.plot import beside as beside
+    from statpress.exhibits.slider import slider as slider
     from statpress.exhibits.tabulate import table as table
     from statpress.models.comparison import compare as compare
     from statpress.models.cross_validation import cross_validate as cross_validate
@@ -26,11 +33,15 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that the command line starts without numpy or pandas.
 _HOMES = {
+    "Panel": "exhibits.plot",
+    "Plot": "exhibits.plot",
     "StatpressError": "errors",
+    "answer": "course.current",
     "beside": "exhibits.plot",
     "compare": "models.comparison",
     "cross_validate": "models.cross_validation",
     "data": "course.current",
+    "download": "exhibits.extras",
     "ecdf": "models.ecdf",
     "elastic_net": "models.penalised",
     "elastic_net_path": "models.paths",
@@ -40,10 +51,13 @@ _HOMES = {
     "lasso_path": "models.paths",
     "ols": "models.ols",
     "read_table": "datasets.reader",
+    "require": "course.current",
     "resample": "models.resampling",
     "ridge": "models.penalised",
     "ridge_path": "models.paths",
     "rng": "course.current",
+    "slider": "exhibits.slider",
+    "source": "exhibits.extras",
     "table": "exhibits.tabulate",
 }
 

@@ -17,7 +17,7 @@ from statpress.exhibits.ink import ink
 from statpress.exhibits.marks import Bars, Line, Mark, Note
 from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.sheet import Sheet
-from statpress.exhibits.style import COLOURS, FONTS, MATPLOTLIBRC
+from statpress.exhibits.style import COLOURS, FONT, FONTS, MATPLOTLIBRC
 from statpress.exhibits.svg import layer_id, to_svg
 from statpress.exhibits.ticks import set_ticks
 
@@ -45,6 +45,7 @@ def house_style() -> Iterator[None]:
 def _settings() -> "mpl.RcParams":
     settings = mpl.rc_params_from_file(MATPLOTLIBRC)
     settings.update({"text.parse_math": False, "axes.grid": True, "axes.grid.axis": "y"})
+    settings.update({"font.family": [FONT, "DejaVu Sans"], "ytick.alignment": "center"})
     return settings
 
 
@@ -143,9 +144,9 @@ def _draw_panel(axes: Axes, panel: Panel, layers: Layers, frames: int, width: in
             ink(mark, axes)
     if any(isinstance(mark, Line) and mark.end_label for mark in layers):
         axes.set_xmargin(0.02)
-    for limits, set_limits in [(panel.x_limits, axes.set_xlim), (panel.y_limits, axes.set_ylim)]:
-        if limits != (None, None) and limits[0] != limits[1]:
-            set_limits(*limits)
+    for name, limits in [("xlim", panel.x_limits), ("ylim", panel.y_limits)]:
+        if limits[0] != limits[1]:
+            axes.update({name: limits})
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0, pad=5)
     set_ticks(axes.xaxis, 7 if width == WIDE[0] else 5)

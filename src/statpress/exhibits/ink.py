@@ -37,8 +37,9 @@ def _points(mark: marks.Points, axes: Axes) -> None:
     if x.size > MOST_DOTS:
         _shade_by_count(mark, x, y, axes)
     elif x.size > MOST_MARKERS and mark.shape == "circle":
-        # A stroke of no length with round caps is a dot, at a tenth of a marker's bytes.
-        dots = np.stack([x, x], axis=1), np.stack([y, y], axis=1)
+        # A stroke of next to no length, with round caps, is a dot at a tenth of a marker's bytes.
+        length = 1e-7 * (x if axes.get_xscale() == "log" else np.nanmax(x) - np.nanmin(x))
+        dots = np.stack([x, x + length], axis=1), np.stack([y, y], axis=1)
         _layered(axes, *dots, **_paint(mark), linewidth=mark.size)
     else:
         ring = mark.shape == "ring"
@@ -62,7 +63,7 @@ def _line(mark: marks.Line, axes: Axes) -> None:
         _floats(mark.y),
         **_paint(mark),
         linewidth=mark.width,
-        linestyle=(0, DASHES[mark.dash]),
+        linestyle=_dashes(mark.dash),
         drawstyle="steps-post" if mark.step else "default",
     )
 
@@ -126,7 +127,7 @@ def _rug(mark: marks.Rug, axes: Axes) -> None:
 
 @ink.register
 def _rule(mark: marks.Rule, axes: Axes) -> None:
-    style = _paint(mark) | {"linewidth": 1.3, "linestyle": (0, DASHES[mark.dash])}
+    style = _paint(mark) | {"linewidth": 1.3, "linestyle": _dashes(mark.dash)}
     if mark.x is not None:
         axes.axvline(mark.x, **style)
     if mark.y is not None:
@@ -164,7 +165,7 @@ def _shade_by_count(mark: marks.Points, x: Floats, y: Floats, axes: Axes) -> Non
     logs = [axes.get_xscale() == "log", axes.get_yscale() == "log"]
     with np.errstate(all="ignore"):
         points = np.stack([np.log(v) if log else v for v, log in zip([x, y], logs, strict=True)])
-    counts, *edges = np.histogram2d(*points[:, np.isfinite(points).all(axis=0)], bins=(160, 100))
+    counts, edges = np.histogramdd(points.T[np.isfinite(points).all(axis=0)], bins=(160, 100))
     strength = np.where(counts, 0.4 + 0.6 * np.log1p(counts) / np.log1p(counts.max() or 1), 0)
     across, up = (np.exp(edge) if log else edge for edge, log in zip(edges, logs, strict=True))
     _tint(axes, across, up, strength.T, mark.colour)
@@ -192,6 +193,10 @@ def _joined(rows: Floats) -> Floats:
 def _paint(mark: marks.Mark, opacity: float | None = None) -> dict[str, Any]:
     alpha = round(mark.opacity if opacity is None else opacity, 3)
     return {"color": COLOURS[mark.colour], "alpha": alpha, "label": mark.label}
+
+
+def _dashes(dash: marks.Dash) -> Any:
+    return (0, DASHES[dash]) if DASHES[dash] else "solid"
 
 
 def _floats(values: ArrayLike) -> Floats:

@@ -75,7 +75,7 @@ def listed(items: Iterable[object], conjunction: str = "and") -> str:
 
 
 def _decimal(value: SupportsFloat) -> Decimal:
-    if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "ndim", 0):
+    if isinstance(value, str) or not hasattr(value, "__float__") or getattr(value, "shape", None):
         raise StatpressError(
             f"one number is needed here, but this is a {type(value).__name__}",
             'pick one value, as in fit.coef["x"]',

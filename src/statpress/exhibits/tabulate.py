@@ -54,7 +54,7 @@ def table(
     )
     headings = _headings(shown.columns)
     for position, (name, (group, heading)) in enumerate(zip(shown.columns, headings, strict=True)):
-        cells, numeric = _cells(shown.iloc[:, position].tolist(), formats.get(name))
+        cells, numeric = formatted_cells(shown.iloc[:, position].tolist(), formats.get(name))
         columns.append(Column(heading, cells, numeric, group=group))
 
     cuts = [
@@ -75,7 +75,7 @@ def _position(label: Hashable, labels: "pd.Index[Any]", noun: str) -> int:
 def _index_columns(index: "pd.Index[Any]") -> list[Column]:
     levels = [index.get_level_values(level) for level in range(index.nlevels)]
     return [
-        Column(_label(level.name), *_cells(level.tolist(), None), names_rows=True)
+        Column(_label(level.name), *formatted_cells(level.tolist(), None), names_rows=True)
         for level in levels
     ]
 
@@ -87,10 +87,10 @@ def _headings(columns: "pd.Index[Any]") -> list[tuple[str, str]]:
 
 
 def _label(name: object) -> str:
-    return "" if name is None else _cells([name], None)[0][0]
+    return "" if name is None else formatted_cells([name], None)[0][0]
 
 
-def _cells(values: list[Any], chosen: Format | None) -> tuple[list[str], bool]:
+def formatted_cells(values: list[Any], chosen: Format | None) -> tuple[list[str], bool]:
     """The text of each value, and whether the column is one of numbers."""
     present = [value for value in values if not _is_missing(value)]
     numbers = [value for value in present if _is_number(value)]

@@ -1,0 +1,205 @@
+"""The command line. Each command imports what it needs only when it runs."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import click
+
+from statpress.errors import BuildError, Place, StatpressError, suggest
+
+Command = Callable[..., None]
+_THREAD_LIMITS = (
+    "OPENBLAS_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="statpress")
+def cli() -> None:
+    """Turn a folder of Markdown and data into a course site."""
+
+
+def _pairs(values: tuple[str, ...], form: str) -> Iterator[tuple[str, str]]:
+    for value in values:
+        key, equals, text = value.partition("=")
+        if not key or not equals:
+            raise click.BadParameter(f"{value!r} is not {form}")
+        yield key.strip(), text
+
+
+def _params(_: Any, __: Any, values: tuple[str, ...]) -> dict[str, Any]:
+    params: dict[str, Any] = {}
+    for key, text in _pairs(values, "KEY=VALUE"):
+        from statpress.course.schema import merged
+        from statpress.course.text import parse_yaml
+
+        try:
+            value: Any = parse_yaml(text, Place("-P")) if text else ""
+        except StatpressError as error:
+            raise click.BadParameter(f"{key}: {error.cause}") from None
+        for name in reversed(key.split(".")):
+            value = {name: value}
+        params = merged(params, value)
+    return params
+
+
+def _data(_: Any, __: Any, values: tuple[str, ...]) -> dict[str, Path]:
+    files = {name: Path(path).expanduser() for name, path in _pairs(values, "NAME=PATH")}
+    for path in files.values():
+        if not path.is_file():
+            raise click.BadParameter(f"there is no file {path}")
+    return files
+
+
+def _moment(_: Any, __: Any, text: str | None) -> datetime | None:
+    try:
+        return datetime.fromisoformat(text) if text else None
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not a time such as 2027-02-01T09:00") from None
+
+
+def _formats(*known: str) -> Callable[[Any, Any, str | None], tuple[str, ...]]:
+    def parse(_: Any, __: Any, text: str | None) -> tuple[str, ...]:
+        names = tuple(dict.fromkeys(name.strip() for name in text.split(","))) if text else ()
+        for name in set(names) - set(known):
+            raise click.BadParameter(f"{name!r} is not a format; {suggest(name, known)}")
+        return names
+
+    return parse
+
+
+def _url(_: Any, __: Any, text: str) -> str:
+    if text and not text.startswith(("https://", "http://")):
+        raise click.BadParameter(f"{text!r} doesn't begin with https://")
+    return text
+
+
+def _course_options(command: Command) -> Command:
+    """The options of every command that runs pages."""
+    options = [
+        click.option("--profile", metavar="NAME", help="Lay [profiles.NAME] over course.toml."),
+        click.option(
+            "-P",
+            "params",
+            metavar="KEY=VALUE",
+            multiple=True,
+            callback=_params,
+            help="Set a parameter.",
+        ),
+        click.option(
+            "--data",
+            metavar="NAME=PATH",
+            multiple=True,
+            callback=_data,
+            help="Read a data set from this file.",
+        ),
+        click.option(
+            "--now", metavar="ISO-TIME", callback=_moment, help="Build as if it were this time."
+        ),
+        click.option("--offline", is_flag=True, help="Use the last copy of data that has a URL."),
+        click.option(
+            "--no-cache", "cache", flag_value=False, default=True, help="Draw every figure afresh."
+        ),
+        click.option(
+            "--jobs",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="Processes to use [default: one for each core].",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+_course = click.argument(
+    "course", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
+_solutions = click.option(
+    "--solutions", is_flag=True, help="The instructor's edition, with every solution."
+)
+
+
+def _options(given: dict[str, Any]) -> Any:
+    from statpress.options import Options
+
+    return Options(**{name: value for name, value in given.items() if value is not None})
+
+
+@contextmanager
+def _reporting(outcome: str = "") -> Iterator[None]:
+    from statpress import console
+
+    try:
+        yield
+    except (BuildError, StatpressError) as error:
+        console.failure(error, outcome)
+        sys.exit(1)
+
+
+@cli.command()
+@_course
+@click.option(
+    "--output",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Where the site goes [default: site, or site-solutions].",
+)
+@_solutions
+@click.option(
+    "--format",
+    "formats",
+    metavar="LIST",
+    callback=_formats("html", "pdf", "ipynb", "standalone"),
+    help="Any of html,pdf,ipynb,standalone [default: course.toml's formats].",
+)
+@click.option(
+    "--url",
+    default="",
+    metavar="URL",
+    callback=_url,
+    help="The address at which the site will be published.",
+)
+@_course_options
+def build(**given: Any) -> None:
+    """Build the course in COURSE, or in this folder."""
+    started = time.perf_counter()
+    from statpress import console
+    from statpress.painter import painting
+
+    with _reporting("the site is as it was"), painting() as painter:
+        painter.warm_up()
+        from statpress import pipeline
+
+        report = pipeline.build(_options(given), painter, console.progress)
+    console.summary(report, time.perf_counter() - started)
+
+
+def main(command: str | None = None, **defaults: Any) -> None:
+    """Runs the command line; or just one command, with other defaults, as build.py does."""
+    _make_repeatable()
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    (cli.commands[command] if command else cli).main(default_map=defaults or None)
+
+
+def _make_repeatable() -> None:
+    """Sums that threads share, the order of a set and the locale would all vary a site's bytes."""
+    for name in _THREAD_LIMITS:
+        os.environ.setdefault(name, "1")
+    if "PYTHONHASHSEED" in os.environ or not set(sys.argv).isdisjoint({"-h", "--help"}):
+        return
+    os.environ.update(PYTHONHASHSEED="0", PYTHONUTF8="1")
+    # Spawned workers start with these anyway; forked ones get only what this process started with.
+    if sys.platform == "linux":
+        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

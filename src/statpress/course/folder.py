@@ -1,0 +1,159 @@
+"""A course: its folder, its settings and the files in it."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from pathlib import Path
+from typing import Any
+
+from statpress.course import quarto
+from statpress.course.schema import Origin
+from statpress.course.settings import FILE, Settings, read_settings
+from statpress.datasets.options import SUFFIXES
+from statpress.errors import Place, StatpressError, suggest
+
+PAGE_SUFFIXES = (".md", ".qmd", ".ipynb")
+STATE_FOLDER = ".statpress"
+RECORD = "statpress-build.json"
+SOURCE_FOLDERS = ("handouts", "analyses", "templates", "data")
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    handouts: Path
+    settings: Settings
+    origin: Origin
+    profile: str | None = None
+    profiles: tuple[str, ...] = ()
+    profile_params: Mapping[str, Any] = field(default_factory=dict)
+    replaced_data: Mapping[str, Path] = field(default_factory=dict)
+    notices: tuple[StatpressError, ...] = ()
+
+    def name_of(self, path: Path) -> str:
+        """A file as messages and records call it: the same from any folder, on any system."""
+        name = path.relative_to(self.root) if path.is_relative_to(self.root) else path
+        return unicodedata.normalize("NFC", name.as_posix())
+
+    def own_file(self, path: Path, place: Place) -> Path:
+        """`path`, if it is a file that really lies in the course and so may be published."""
+        path = Path(os.path.normpath(path))
+        if not path.resolve().is_relative_to(self.root):
+            cause = f"{self.name_of(path)} lies outside the course, so it can't be published"
+            raise StatpressError(cause, "copy the file into the course's folder", place)
+        neighbours = {
+            unicodedata.normalize("NFC", other.name): other
+            for other in (path.parent.iterdir() if path.parent.is_dir() else ())
+        }
+        # Matching the listing finds what only a forgiving file system would, such as wrong case.
+        found = neighbours.get(unicodedata.normalize("NFC", path.name))
+        if found is None or not found.is_file():
+            hint = suggest(path.name, sorted(neighbours))
+            raise StatpressError(f"there is no file {self.name_of(path)}", hint, place)
+        return found
+
+    def page_files(self) -> list[Path]:
+        """Names that begin with `_` or `.` are includes and editors' files, not pages."""
+        files = [
+            path
+            for path in _visible_files(self.handouts)
+            if path.suffix.lower() in PAGE_SUFFIXES and path.stem.upper() != "README"
+        ]
+        return sorted(files, key=lambda path: natural_order(self.name_of(path)))
+
+    def data_file(self, name: str) -> Path:
+        if name in self.replaced_data:
+            return self.replaced_data[name]
+        if (entry := self.settings.data.get(name)) and entry.path:
+            path = self.root / entry.path
+            if not path.is_file():
+                place = self.origin.find(("data", name, "path"))
+                raise StatpressError(f"there is no file {entry.path}", "", place)
+            return path
+        matches = [
+            path for file, path in self._tables().items() if name in (file, file.rpartition(".")[0])
+        ]
+        if len(matches) > 1:
+            names = " and ".join(map(self.name_of, matches))
+            hint = f'say which, as in sp.data("{matches[0].name}")'
+            raise StatpressError(f"both {names} could be the data set {name!r}", hint)
+        if not matches:
+            known = self.data_names() - {name}
+            hint = suggest(name, sorted(known)) or f"add data/{name}.csv, or --data {name}=PATH"
+            raise StatpressError(f"there is no data set {name!r}", hint)
+        return matches[0]
+
+    def data_names(self) -> set[str]:
+        return {*self.settings.data, *(file.rpartition(".")[0] for file in self._tables())}
+
+    def _tables(self) -> dict[str, Path]:
+        return {
+            self.name_of(path).removeprefix("data/"): path
+            for path in _visible_files(self.root / "data")
+            if path.suffix.lower() in SUFFIXES
+        }
+
+    def timezone(self) -> tzinfo:
+        if self.settings.timezone == "UTC":
+            return UTC
+        import zoneinfo
+
+        try:
+            return zoneinfo.ZoneInfo(self.settings.timezone)
+        except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
+            raise StatpressError(
+                f"{self.settings.timezone!r} is not a time zone",
+                suggest(self.settings.timezone, sorted(zoneinfo.available_timezones())),
+                self.origin.find(("timezone",)),
+            ) from None
+
+
+def load_course(
+    root: Path, profile: str | None = None, data: Mapping[str, Path] | None = None
+) -> Course:
+    root = root.resolve()
+    if not (root / FILE).is_file():
+        hint = "run this in a course's folder, or start one with `statpress init`"
+        raise StatpressError(f"there is no {FILE} in {root}", hint)
+    notices: list[StatpressError] = []
+    is_quarto = (root / quarto.PROJECT_FILE).is_file()
+    defaults = quarto.project_defaults(root, notices) if is_quarto else {}
+    found = read_settings(root, profile, defaults)
+    handouts = root if is_quarto and not (root / "handouts").is_dir() else root / "handouts"
+    return Course(
+        root,
+        handouts,
+        found.settings,
+        found.origin,
+        profile,
+        found.profiles,
+        found.profile_params,
+        {name: path.absolute() for name, path in (data or {}).items()},
+        tuple(notices),
+    )
+
+
+def enclosing_course(start: Path) -> Path:
+    """The nearest folder at or above `start` that has a course.toml; failing that, `start`."""
+    start = start.resolve()
+    return next((at for at in (start, *start.parents) if (at / FILE).is_file()), start)
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """Sorts week-2 before week-10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [(int(part), "") if index % 2 else (0, part) for index, part in enumerate(parts)]
+
+
+def _visible_files(top: Path) -> Iterator[Path]:
+    for folder, folders, files in os.walk(top):
+        inner = Path(folder)
+        # A Quarto project's pages lie in its root, beside environments and built sites.
+        if inner != top and {"pyvenv.cfg", RECORD} & set(files):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "_")))
+        yield from (inner / name for name in sorted(files) if not name.startswith((".", "_", "~$")))

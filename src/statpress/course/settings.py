@@ -1,0 +1,116 @@
+"""What course.toml can say. docs/settings.md describes each key."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from statpress.course.schema import Origin, conform, merged
+from statpress.course.text import read_text
+from statpress.datasets.source import DataSource
+from statpress.errors import Place, StatpressError, suggest
+
+FILE = "course.toml"
+
+Format = Literal["html", "pdf", "ipynb", "standalone"]
+Solutions = Literal["withhold", "show"]
+Seconds = Annotated[float, Meta(gt=0)]
+Language = Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]+)*$")]
+HexColour = Annotated[str, Meta(pattern=r"^#([0-9A-Fa-f]{3}){1,2}$")]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CellDefaults:
+    """The cell options that a course or a page can set for all its cells."""
+
+    echo: bool = True
+    eval: bool = True
+    output: bool | Literal["asis"] = True
+    include: bool = True
+    warning: bool = True
+    error: bool = False
+    code_fold: bool | Literal["show"] = False
+    code_summary: str = ""
+    fig_width: Annotated[float, Meta(gt=0, le=100)] | None = None
+    fig_height: Annotated[float, Meta(gt=0, le=100)] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Theme:
+    colour: HexColour | None = None
+    logo: str = ""
+    footer: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    title: str
+    description: str = ""
+    author: str = ""
+    language: Language = "en"
+    timezone: str = "UTC"
+    url: Annotated[str, Meta(pattern=r"^(https?://\S+)?$")] = ""
+    seed: int = 0
+    formats: tuple[Format, ...] = ("html",)
+    paper: Literal["a4", "letter"] = "a4"
+    solutions: Solutions = "withhold"
+    public_solutions: bool = False
+    timeout: Seconds = 300
+    bibliography: tuple[str, ...] = ()
+    nav: tuple[str | dict[str, str | list[Any]], ...] = ()
+    cells: CellDefaults = CellDefaults()
+    theme: Theme = Theme()
+    params: dict[str, Any] = field(default_factory=dict)
+    macros: dict[str, str] = field(default_factory=dict)
+    words: dict[str, str] = field(default_factory=dict)
+    data: dict[str, DataSource] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class SettingsFile:
+    """course.toml under one profile, whose `params` are kept apart since they outrank a page's."""
+
+    settings: Settings
+    profile_params: dict[str, Any]
+    profiles: tuple[str, ...]
+    origin: Origin
+
+
+def read_settings(root: Path, profile: str | None, defaults: dict[str, Any]) -> SettingsFile:
+    origin = Origin(read_text(root / FILE, FILE), Place(FILE, 1))
+    raw = merged(defaults, _parse(origin.text))
+    profiles = raw.pop("profiles", {})
+    if not isinstance(profiles, dict) or not all(isinstance(p, dict) for p in profiles.values()):
+        hint = "begin each with [profiles.NAME]"
+        raise StatpressError("a profile is a table of settings", hint, origin.find(("profiles",)))
+    if profile is not None and profile not in profiles:
+        hint = suggest(profile, profiles) or f"add a [profiles.{profile}] table"
+        raise StatpressError(f"there is no profile {profile!r}", hint, Place(FILE))
+
+    chosen, params = conform(Settings, raw, origin), {}
+    # Every profile is checked, so that a slip shows on the day that it is made.
+    for name, changes in profiles.items():
+        checked = conform(Settings, {"title": ""} | changes, origin, "profiles", name)
+        if name == profile:
+            params = checked.params
+            combined = merged(raw, {k: v for k, v in changes.items() if k != "params"})
+            # A profile's data set is another table: nothing said of the first one carries over.
+            combined["data"] = raw.get("data", {}) | changes.get("data", {})
+            chosen = conform(Settings, combined, origin)
+    return SettingsFile(chosen, params, tuple(profiles), origin)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        cause, _, where = str(error).partition(" (at ")
+        line = re.search(r"line (\d+)", where)
+        raise StatpressError(
+            f"this isn't valid TOML: {cause.lower()}",
+            "text needs straight quotes around it, and 'single' ones if it has a backslash",
+            Place(FILE, int(line[1]) if line else text.rstrip().count("\n") + 1),
+        ) from None

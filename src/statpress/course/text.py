@@ -1,0 +1,49 @@
+"""The text files that an author writes: pages, settings, bibliographies."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from statpress.errors import Place, StatpressError
+
+LARGEST_SOURCE = 100_000_000
+
+
+def read_text(path: Path, name: str) -> str:
+    """The file's text with Unix line ends. `name` is what an error calls it."""
+    try:
+        if path.stat().st_size > LARGEST_SOURCE:
+            raise StatpressError("this file is over the limit of 100 MB", "", Place(name))
+        content = path.read_bytes()
+    except OSError as error:
+        raise StatpressError(f"can't be read: {error.strerror}", "", Place(name)) from None
+    found = charset_normalizer.from_bytes(
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if found is None:
+        raise StatpressError("this isn't text in a known encoding", "save it as UTF-8", Place(name))
+    return re.sub(r"\r\n?", "\n", str(found))
+
+
+def parse_yaml(text: str, place: Place) -> Any:
+    """YAML 1.2, in which `1e-3` is a number and `no` is a word. `place` is its first line."""
+    try:
+        return _yaml().load(text)
+    except (YAMLError, ValueError) as error:
+        _yaml.cache_clear()
+        mark = getattr(error, "problem_mark", None)
+        raise StatpressError(
+            f"this isn't valid YAML: {getattr(error, 'problem', None) or error}",
+            "put 'single quotes' around text that has a colon, a backslash or a leading brace",
+            place.down(mark.line if mark else 0),
+        ) from None
+
+
+@cache
+def _yaml() -> YAML:
+    return YAML(typ="safe", pure=True)

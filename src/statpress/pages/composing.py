@@ -1,0 +1,129 @@
+"""From a Page to its Document: cells run, and prose is filled in from the namespace above it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from urllib.parse import unquote
+
+from statpress.errors import BuildError, Faults, Place, StatpressError
+from statpress.pages import outputs
+from statpress.pages.blocks import Block, Cell, Division, Page, Prose, descend
+from statpress.pages.cell_nodes import cell_nodes
+from statpress.pages.document import Box, Document, Node, heading_level, plain_text
+from statpress.pages.markup import Converter, Stash
+from statpress.pages.maths import Typesetter
+from statpress.pages.navigation import title_from_name
+from statpress.pages.prose import ProseRenderer
+from statpress.pages.running import LiveRun, Replay
+
+
+class Composition:
+    """The making of one Document. `report` hears of each place before its code runs."""
+
+    def __init__(self, page: Page, run: LiveRun | Replay, report: Callable[[Place], None]) -> None:
+        self.page, self.run, self.report = page, run, report
+        self.kernel, course = run.kernel, run.kernel.sitting.course
+        self.faults, self.stash = Faults(), Stash()
+        typesetter = Typesetter(course.settings.macros, course.origin.find(("macros",)))
+        self.prose = ProseRenderer(
+            page.dialect, self.stash, typesetter, self.kernel.explain, self.faults
+        )
+        self.converter = Converter(self.stash, self._locate, self.faults)
+        self.result = Document(page, [], [], [], notices=list(page.notices))
+        # Markdown waits until the whole page has run, since a footnote's text may come last.
+        self.waiting: list[tuple[list[Node], str, bool]] = []
+
+    def document(self) -> Document:
+        result, front = self.result, self.page.front
+        try:
+            self._flow(result.body, self.page.blocks)
+        except StatpressError as error:
+            raise BuildError([*self.faults, error]) from None
+        self.text(result.title, front.title, self.page.front_places["title"])
+        self.text(result.description, front.description, self.page.front_places["description"])
+        for nodes, text, inline in self.waiting:
+            nodes += self.converter.inline(text) if inline else self.converter.blocks(text)
+        self.faults.raise_if_any()
+
+        if not result.title:
+            result.title = _take_title(result.body) or [title_from_name(Path(self.page.url).stem)]
+        result.values = self.prose.values
+        result.data = list(self.kernel.sitting.data_used.values())
+        result.read = frozenset(self.kernel.read)
+        return result
+
+    def text(self, into: list[Node], text: str, place: Place) -> None:
+        """Fills `into` with a title or a caption, once the page has run."""
+        if text:
+            self.waiting.append((into, self.prose.render(text, place, self.run.namespace), True))
+
+    def words(self, text: str, place: Place) -> str:
+        return plain_text(self.stash.restore(self.prose.render(text, place, self.run.namespace)))
+
+    def markdown(self, into: list[Node], text: str, place: Place) -> None:
+        """Fills `into` with Markdown that a cell produced."""
+        self.waiting.append((into, self.prose.render_plain(text, place), False))
+
+    def _flow(self, into: list[Node], blocks: Sequence[Block]) -> None:
+        parts = []
+        for block in blocks:
+            self.report(block.place)
+            if isinstance(block, Prose):
+                text = self.prose.render(block.text, block.place, self.run.namespace)
+                parts.append(self.converter.take_definitions(text))
+                self.run.after_prose(block.text, block.place)
+            else:
+                node = self._cell(block) if isinstance(block, Cell) else self._box(block)
+                parts.append(" " * block.indent + self.stash.token(node))
+        self.waiting.append((into, "\n\n".join(parts), False))
+
+    def _cell(self, cell: Cell) -> Node:
+        shown: list[outputs.Output] = []
+        if self.page.runs(cell):
+            shown = self.run.cell(cell)
+        elif cell.stored and cell.options.eval:
+            shown = outputs.stored_outputs(cell.stored)
+        return cell_nodes(cell, shown, self)
+
+    def _box(self, division: Division) -> Box:
+        box = Box(
+            division.kind,
+            division.points,
+            division.space,
+            division.folded,
+            label=division.label,
+            place=division.place,
+        )
+        sealed = division.kind == "solution" and self.kernel.sitting.answers is None
+        with self._solution(box) if sealed else nullcontext():
+            self._flow(box.children, division.blocks)
+            self.text(box.caption, division.title, division.place)
+        return box
+
+    @contextmanager
+    def _solution(self, box: Box) -> Iterator[None]:
+        defined = dict(self.prose.defined)
+        self.kernel.sitting.answers = box.answers
+        try:
+            with self.run.solution():
+                yield
+        finally:
+            self.kernel.sitting.answers, self.prose.defined = None, defined
+
+    def _locate(self, text: str) -> Place:
+        """The first line of prose that has `text`, since Markdown keeps no line numbers."""
+        for block in descend(self.page.blocks):
+            if isinstance(block, Prose):
+                for spelling in (f"({text}", text, unquote(text)):
+                    if (start := block.text.find(spelling)) >= 0:
+                        return block.place.down(block.text.count("\n", 0, start))
+        return Place(self.page.name)
+
+
+def _take_title(body: list[Node]) -> list[Node]:
+    """A page without a title may open with one, as a top-level heading."""
+    first = next((node for node in body if not isinstance(node, str) or node.strip()), "")
+    if isinstance(first, str) or heading_level(first) != 1:
+        return []
+    body.remove(first)
+    return first.children

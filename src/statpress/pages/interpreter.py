@@ -1,0 +1,83 @@
+"""Readies a process to run one page's code. It is never reused for another page."""
+
+import os
+import random
+import sys
+import types
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    FileFinder,
+    SourceFileLoader,
+)
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import statpress
+from statpress.course.current import Sitting, begin
+from statpress.exhibits.style import MATPLOTLIBRC
+
+_OURS = Path(statpress.__file__).parent
+
+
+def configure_matplotlib() -> None:
+    """Takes effect when matplotlib is first imported, so that pages without figures never pay."""
+    os.environ["MPLBACKEND"] = "module://statpress.pages.backend"
+    os.environ["MATPLOTLIBRC"] = str(MATPLOTLIBRC)
+
+
+def prepare(sitting: Sitting) -> tuple[dict[str, Any], set[str]]:
+    """Returns the page's namespace, and a set that gathers the course's files as they are read."""
+    root = sitting.course.root
+    begin(sitting)
+    os.chdir(root)
+    configure_matplotlib()
+    _import_from_source(root)
+
+    entropy = sitting.draw.entropy("the global generators")
+    random.seed(entropy)
+    np.random.seed(entropy % 2**32)  # noqa: NPY002
+    # Where default_rng() finds its entropy when given no seed.
+    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+
+    read: set[str] = set()
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and isinstance(arguments[0], str | Path):
+            path = Path(os.path.normpath(root / arguments[0]))
+            if is_authors(path, root):
+                read.add(sitting.course.name_of(path))
+
+    sys.addaudithook(note)
+    sys.modules["__main__"] = module = types.ModuleType("__main__")
+    return vars(module), read
+
+
+def is_authors(path: Path, root: Path) -> bool:
+    """In the course, and not in an environment or a statpress that happens to lie there too."""
+    installed = "site-packages" in path.parts or path.is_relative_to(_OURS)
+    return path.is_relative_to(root) and not installed
+
+
+class _FromSource(SourceFileLoader):
+    """A .pyc is trusted by size and time, so it goes stale after a quick edit of the same size."""
+
+    def get_code(self, fullname: str) -> types.CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+def _import_from_source(root: Path) -> None:
+    def finder(folder: str) -> FileFinder:
+        if not is_authors(Path(folder), root) or not Path(folder).is_dir():
+            raise ImportError(folder)
+        return FileFinder(folder, (_FromSource, [".py"]), (ExtensionFileLoader, EXTENSION_SUFFIXES))
+
+    sys.path_hooks.insert(0, finder)
+    sys.path.insert(0, str(root))
+    sys.path_importer_cache.pop(str(root), None)
+    # A program that calls the build may have imported some course's modules already.
+    for name in [name for name in sys.modules if name.partition(".")[0] == "analyses"]:
+        for folder in getattr(sys.modules.pop(name), "__path__", ()):
+            sys.path_importer_cache.pop(folder, None)

@@ -1,0 +1,144 @@
+"""TeX to MathML, at build time. An unknown command is an error with its line."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from math_core import LatexError, LatexToMathML
+
+from statpress.errors import Place, StatpressError
+from statpress.exhibits.numbers import MINUS
+from statpress.pages.document import Maths
+
+# What MathJax and amsmath accept and the converter doesn't, in terms that it does.
+_SUBSTITUTES = [
+    (r"\\(begin|end)\{split\}", r"\\\1{aligned}"),
+    (r"\\(begin|end)\{displaymath\}", r"\\\1{equation*}"),
+    (r"\\(?:mbox|hbox)\b", r"\\text"),
+    (r"\\(?:nonumber|notag)\b", ""),
+    (r"\\(?:re)?newcommand\*?", r"\\providecommand"),
+    (r"\\DeclareMathOperator(\*?)\s*\{?(\\\w+)\}?\s*\{((?:[^{}]|\{[^{}]*\})*)\}",
+     r"\\providecommand{\2}{\\operatorname\1{\3}}"),
+    (r"\\substack\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\\begin{subarray}{c}\1\\end{subarray}"),
+]  # fmt: skip
+_TEXT = re.compile(r"(\\text(?:rm|it|bf|sf|tt|normal)?)\s*\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}")
+_NUMBERED = re.compile(r"\\(begin|end)\{(align|gather|equation|multline|alignat|eqnarray)\*?\}")
+_NUMBER = re.compile(rf"([+{MINUS}] )?([{MINUS}-]?[\d,]*\.?\d+)(?: × 10([⁻⁰¹²³⁴-⁹]+))?(%?)")
+_SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+# Characters of data that TeX would obey travel as private ones, and are put back afterwards.
+_SPECIAL = "\\{}$%&#_^~'`"
+_STAND_INS = "".join(chr(0xE010 + index) for index in range(len(_SPECIAL)))
+_AS_MATHML = {
+    ord(stand): html.escape(real) for stand, real in zip(_STAND_INS, _SPECIAL, strict=True)
+}
+_AS_TEX = {
+    ord(stand): rf"\char{ord(real)} " for stand, real in zip(_STAND_INS, _SPECIAL, strict=True)
+}
+
+
+class Typesetter:
+    """One for each page, so that a page's `\\newcommand` lasts to its end and no further."""
+
+    def __init__(self, macros: Mapping[str, str], place: Place) -> None:
+        try:
+            self._converter = LatexToMathML(
+                macros={name.lstrip("\\"): _normalised(tex) for name, tex in macros.items()},
+                global_group=True,
+                fancy_error=False,
+                allow_unreliable_rendering=True,
+            )
+        except LatexError as error:
+            raise StatpressError(f"a macro can't be read: {error}", "", place) from None
+
+    def typeset(self, tex: str, place: Place, *, display: bool, label: str = "") -> Maths:
+        labels = [label] * bool(label) + re.findall(r"\\label\{([^{}]*)\}", tex)
+        if len(labels) > 1:
+            hint = "split it into one formula for each label"
+            raise StatpressError("a formula can have only one label", hint, place)
+        tex = re.sub(r"\\label\{[^{}]*\}", "", tex)
+        source = self._defining(_normalised(tex))
+        if display:
+            source = _laid_out(source)
+        try:
+            mathml = self._converter.convert_with_global_state(source, displaystyle=display)
+        except LatexError as error:
+            raise _located(str(error), source, place) from None
+        mathml = _tidied(mathml).translate(_AS_MATHML)
+        words = unicodedata.normalize("NFKC", html.unescape(re.sub("<[^>]*>|&#x2061;", "", mathml)))
+        return Maths(
+            tex.strip().translate(_AS_TEX),
+            mathml,
+            display,
+            children=[words],
+            label=labels[0] if labels else "",
+            place=place,
+        )
+
+    def _defining(self, tex: str) -> str:
+        """Lets a page define a command whether or not it exists, as MathJax does."""
+
+        def definition(match: re.Match[str]) -> str:
+            return rf"\providecommand{{{match[1]}}}{{}}\renewcommand{{{match[1]}}}"
+
+        return re.sub(r"\\providecommand\s*\{?(\\[A-Za-z]+)\}?", definition, tex)
+
+
+def as_tex(text: str) -> str:
+    """A printed value inside a formula: a number as a number, and anything else as text."""
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return r"\text{" + text.translate(str.maketrans(_SPECIAL, _STAND_INS)) + "}"
+    operator, digits, power, percent = (part or "" for part in number.groups())
+    tex = digits.replace(",", "{,}") + r"\%" * bool(percent)
+    if power:
+        tex += rf" \times 10^{{{power.translate(_SUPERSCRIPTS)}}}"
+    return f"{operator}{{{tex}}}".replace(MINUS, "-")
+
+
+def _normalised(tex: str) -> str:
+    for pattern, replacement in _SUBSTITUTES:
+        tex = re.sub(pattern, replacement, tex)
+    # A percent sign after a number is meant as one, not as a comment that eats the rest.
+    tex = re.sub(r"(?<=[\d}])%(?= |$)", r"\\%", tex)
+    return _TEXT.sub(_text_mode, tex)
+
+
+def _text_mode(match: re.Match[str]) -> str:
+    """Underscores in text are underscores, and `$x$` in text steps back into maths."""
+    parts = re.split(r"(?<!\\)\$", match[2])
+    escaped = (re.sub(r"(?<!\\)([_%&#])", r"\\\1", part) for part in parts)
+    return "".join(
+        f"{{{part}}}" if index % 2 else f"{match[1]}{{{text}}}"
+        for index, (part, text) in enumerate(zip(parts, escaped, strict=True))
+    )
+
+
+def _laid_out(tex: str) -> str:
+    """As in Jupyter, only a label or a tag numbers a formula, and a bare `\\\\` breaks its line."""
+    if "{eqnarray" in tex:
+        tex = re.sub(r"&([^&\n]*)&", r"&\1", tex).replace("{eqnarray", "{align")
+    tex = _NUMBERED.sub(r"\\\1{\2*}", tex)
+    if r"\begin" not in tex and (r"\tag" in tex or "\\\\" in tex):
+        layout = "align*" if re.search(r"(?<!\\)&", tex) else "gather*"
+        return rf"\begin{{{layout}}}{tex}" + "\n" + rf"\end{{{layout}}}"
+    if r"\tag" in tex and not _NUMBERED.search(tex):
+        return rf"\begin{{gather*}}{tex}" + "\n" + r"\end{gather*}"
+    return tex
+
+
+def _tidied(mathml: str) -> str:
+    """Well-formed XML, with each grouped number in one piece."""
+    mathml = mathml.replace("&ApplyFunction;", "&#x2061;")
+    return re.sub(r'(?<=\d)</mn><mo rspace="0">,</mo><mn>(?=\d{3}(?!\d))', ",", mathml)
+
+
+def _located(message: str, tex: str, place: Place) -> StatpressError:
+    offset, _, cause = message.partition(": ")
+    line = tex.encode()[: int(offset)].count(b"\n") if offset.isdigit() else 0
+    hint = (
+        "check its spelling, or define it under [macros] in course.toml"
+        if cause.startswith("Unknown")
+        else r"if a dollar sign was meant as text, write it as \$"
+    )
+    return StatpressError(f"this formula can't be set: {cause or message}", hint, place.down(line))

@@ -1,0 +1,211 @@
+"""From the lines of a page to its blocks. Whatever is left open or unclear is an error."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+
+from statpress.course.folder import Course
+from statpress.course.settings import CellDefaults
+from statpress.course.text import read_text
+from statpress.errors import Faults, Place, StatpressError
+from statpress.pages.blocks import Block, Cell, Division, Prose, descend
+from statpress.pages.divisions import open_division
+from statpress.pages.front_matter import parse_cell, split_front_matter
+
+_FENCE = re.compile(r"( *)(`{3,}(?!.*`)|~{3,}) *(.*?) *")
+_COLONS = re.compile(r"( *):{3,}(.*)")
+_INCLUDE = re.compile(r""" *\{\{< *include +["']?(.+?)["']? *>\}\} *""")
+_CODE_SPAN = re.compile(r"(`+).+?\1")
+_BOTCHED_BLOCK = re.compile(r":::|^\W*[:;][:; ]+\{?\.?solution|^ *:: *$", re.I)
+SOLUTION_MARKER = re.compile(r"^[ \t]*(?:#+|=+) *(BEGIN|END) +SOLUTION\b.*", re.I | re.M)
+DEEPEST = 20
+
+
+@dataclass
+class BlockParser:
+    """Takes a page's text in one piece, or in a notebook's many with divisions open between."""
+
+    course: Course
+    defaults: CellDefaults
+    notices: list[StatpressError] = field(default_factory=list)
+    faults: Faults = field(default_factory=Faults)
+    _levels: list[list[Block]] = field(default_factory=lambda: [[]])
+    _open: list[Division] = field(default_factory=list)
+
+    def add(self, block: Block) -> None:
+        self._levels[-1].append(block)
+
+    def open(self, division: Division) -> None:
+        if len(self._open) >= DEEPEST:
+            raise StatpressError(f"blocks are nested over {DEEPEST} deep", "", division.place)
+        self._open.append(division)
+        self._levels.append([])
+
+    def close(self, place: Place) -> None:
+        if not self._open:
+            hint = "a block opens with its kind, as in `::: exercise`"
+            self.faults.append(StatpressError("this `:::` closes no block", hint, place))
+            return
+        blocks = self._levels.pop()
+        self.add(_titled(replace(self._open.pop(), blocks=blocks)))
+
+    def finish(self) -> list[Block]:
+        for division in self._open:
+            cause = f"this {division.kind} is never closed"
+            self.faults.append(StatpressError(cause, "end it with a line `:::`", division.place))
+        for block in descend(self._levels[0]):
+            if isinstance(block, Cell) and SOLUTION_MARKER.search(block.code):
+                self.faults.append(_stray_marker(block.code, block.place))
+        self.faults.raise_if_any()
+        return self._levels[0]
+
+    def feed(self, text: str, place: Place, including: tuple[str, ...] = ()) -> None:
+        """Reads Markdown whose first line is at `place`."""
+        typed = text.split("\n")
+        lines = [_untabbed(line) for line in typed]
+        start = at = 0
+        while at < len(lines):
+            here = place.down(at)
+            fence, colons = _FENCE.fullmatch(lines[at]), _COLONS.fullmatch(lines[at])
+            include = _INCLUDE.fullmatch(lines[at])
+            end = _fence_end(lines, at, here) if fence else at + 1
+            is_cell = fence and _runs(fence[3], here)
+            if is_cell or colons or include:
+                self._prose(lines[start:at], place.down(start))
+                start = end
+            if fence and is_cell:
+                code = [line.removeprefix(fence[1]) for line in typed[at + 1 : end - 1]]
+                with self.faults.collecting():
+                    cell = parse_cell("\n".join(code), here.down(1), self.defaults, self.notices)
+                    self.add_cell(cell, max(0, len(fence[1]) - self._margin()))
+            elif colons:
+                self._division(colons, here)
+            elif include:
+                self._include(include[1], here, including)
+            elif not fence:
+                end = self._check_prose(lines, at, here)
+            at = end
+        self._prose(lines[start:], place.down(start))
+
+    def add_cell(self, cell: Cell, indent: int = 0) -> None:
+        if is_tagged_solution(cell.options.tags, cell.place):
+            self.add(Division("solution", cell.place, [cell], indent=indent))
+        else:
+            self.add(replace(cell, indent=indent))
+
+    def _margin(self) -> int:
+        return sum(division.indent for division in self._open)
+
+    def _prose(self, lines: list[str], place: Place) -> None:
+        if any(line.strip() for line in lines):
+            margin = re.compile(rf"^ {{0,{self._margin()}}}")
+            self.add(Prose("\n".join(margin.sub("", line) for line in lines), place))
+
+    def _check_prose(self, lines: list[str], at: int, place: Place) -> int:
+        """Returns the next line that counts: a comment hides the blocks and cells inside it."""
+        line = _CODE_SPAN.sub("", lines[at])
+        before, comment, _ = re.sub(r"<!--.*?-->", "", line).partition("<!--")
+        if _BOTCHED_BLOCK.search(before):
+            hint = "a block's `:::` has three colons and begins its own line"
+            self.faults.append(StatpressError("this looks like a block but isn't", hint, place))
+        elif SOLUTION_MARKER.match(before):
+            self.faults.append(_stray_marker(before, place))
+        elif shortcode := re.search(r"\{\{< *([\w-]+)", before):
+            cause = f"Quarto's `{shortcode[1]}` shortcode is not supported here"
+            hint = "only `{{< include FILE >}}` is, on a line of its own"
+            self.faults.append(StatpressError(cause, hint, place))
+        if not comment:
+            return at + 1
+        for end in range(at + 1, len(lines)):
+            if "-->" in lines[end]:
+                return end + 1
+        raise StatpressError("this comment is never closed", "end it with -->", place)
+
+    def _division(self, colons: re.Match[str], place: Place) -> None:
+        if not colons[2].strip():
+            self.close(place)
+            return
+        # A block with a fault still opens, so that its closing line isn't reported as well.
+        division = Division("block", place)
+        with self.faults.collecting():
+            division = open_division(colons[2], place, max(0, len(colons[1]) - self._margin()))
+        self.open(division)
+
+    def _include(self, target: str, place: Place, including: tuple[str, ...]) -> None:
+        folder = (self.course.root / place.file).parent
+        path = self.course.handouts / target[1:] if target.startswith("/") else folder / target
+        path = self.course.own_file(path, place)
+        name = self.course.name_of(path)
+        if name in (*including, place.file):
+            raise StatpressError(f"{name} includes itself", "", place)
+        if path in self.course.page_files():
+            cause = f"{name} is included here, but would also be published as a page of its own"
+            raise StatpressError(cause, f"rename it _{path.name}", place)
+        _, body = split_front_matter(read_text(path, name), name)
+        self.feed(body.text, body.place, (*including, place.file))
+
+
+def is_tagged_solution(tags: Sequence[str], place: Place) -> bool:
+    tags = [tag.lower() for tag in tags]
+    if {"solution", "solutions"} & set(tags):
+        return True
+    for tag in get_close_matches("solution", tags, cutoff=0.75):
+        hint = "name it `solution` to withhold the cell, or something less like it to publish it"
+        raise StatpressError(f"the tag {tag!r} would hide nothing", hint, place)
+    return False
+
+
+def _untabbed(line: str) -> str:
+    """Leading tabs and no-break spaces as the spaces that they look like."""
+    text = line.lstrip(" \t\xa0")
+    margin = line[: len(line) - len(text)].replace("\xa0", " ").expandtabs(4)
+    return margin + (
+        text.rstrip().replace("\xa0", " ") if text.startswith((":::", "```")) else text
+    )
+
+
+def _runs(info: str, place: Place) -> bool:
+    """Whether a fence with this text after it is a cell, as opposed to a listing."""
+    found = re.fullmatch(r"\{ *([A-Za-z]\w*)(.*)\}", info)
+    if found and found[1].lower() != "python":
+        hint = f"cells are Python; write ```{found[1]} without braces to show the code"
+        raise StatpressError(f"`{{{found[1]}}}` cells are not supported", hint, place)
+    if (found and found[2].strip()) or (not found and re.match(r"\{ *python|python *\}", info)):
+        hint = "write ```{python}, with options below it such as `#| echo: false`"
+        raise StatpressError(f"`{info}` is not how a cell opens", hint, place)
+    return bool(found)
+
+
+def _fence_end(lines: list[str], start: int, place: Place) -> int:
+    opening = _FENCE.fullmatch(lines[start])
+    assert opening
+    for end in range(start + 1, len(lines)):
+        closing = _FENCE.fullmatch(lines[end])
+        if closing and closing[2].startswith(opening[2]):
+            if closing[3]:
+                break
+            return end + 1
+    raise StatpressError("this code is never closed", f"end it with a line {opening[2]}", place)
+
+
+def _stray_marker(text: str, place: Place) -> StatpressError:
+    marker = SOLUTION_MARKER.search(text)
+    assert marker
+    return StatpressError(
+        "this solution marker would hide nothing",
+        "markers come in pairs, in a notebook's cell; elsewhere use a `::: solution` block",
+        place.down(text.count("\n", 0, marker.start())),
+    )
+
+
+def _titled(division: Division) -> Division:
+    """As in Quarto, a heading at the very start of a block is its title."""
+    first = division.blocks[0] if division.blocks else None
+    if division.title or division.condition or not isinstance(first, Prose):
+        return division
+    heading = re.match(r"(\s*)#+ +(.+)", first.text)
+    if not heading or "{#" in heading[2]:
+        return division
+    rest = replace(first, text=heading[1] + first.text[heading.end() :])
+    return replace(division, title=heading[2].strip(), blocks=[rest, *division.blocks[1:]])

@@ -1,0 +1,197 @@
+"""Prose, with its values filled in and everything but plain Markdown set aside as tokens."""
+
+import re
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from jinja2 import TemplateSyntaxError
+from markupsafe import Markup
+
+from statpress.errors import Faults, Place, StatpressError, suggest
+from statpress.pages import jinja
+from statpress.pages.blocks import Dialect
+from statpress.pages.document import Citation, Code, Element, Node, RawHtml, Reference
+from statpress.pages.markup import Stash
+from statpress.pages.maths import Typesetter, as_tex
+from statpress.pages.scanner import Piece, expression_end, scan
+
+_CITED = re.compile(r"(.*?-?)@(\w+(?:[:.+/-]\w+)*)(.*)", re.S)
+# Two braces in a formula are TeX, but these could only have been meant for Jinja.
+_JINJA_IN_MATHS = re.compile(
+    r"\{\{ *(?:[a-z_]\w+(?:\.[a-z_]\w*|\[[\"'])[^{}]*|[^{}]*\| *(?:num|sig|round)\b[^{}]*)\}\}"
+)
+
+Explain = Callable[[BaseException, Place], StatpressError]
+
+
+@dataclass
+class ProseRenderer:
+    """One for each Document. `explain` words an exception for the author."""
+
+    dialect: Dialect
+    stash: Stash
+    typesetter: Typesetter
+    explain: Explain
+    faults: Faults
+    values: list[tuple[str, str]] = field(default_factory=list)
+    # What `{% set %}` and `{% macro %}` have defined, which later prose can use.
+    defined: dict[str, Any] = field(default_factory=dict)
+    _waiting: list[tuple[Piece, Place, list[str]]] = field(default_factory=list)
+
+    def render(self, text: str, place: Place, namespace: dict[str, Any]) -> str:
+        """Markdown with tokens. A fault is collected, so that the rest is still checked."""
+        with self.faults.collecting():
+            return self._render(text, place, namespace, self.dialect)
+        return ""
+
+    def render_plain(self, text: str, place: Place) -> str:
+        """As `render`, for Markdown that code produced, in which nothing is evaluated."""
+        with self.faults.collecting():
+            return self._render(text, place, {}, "ipynb")
+        return ""
+
+    def _render(self, text: str, place: Place, namespace: dict[str, Any], dialect: Dialect) -> str:
+        pieces = scan(text, dialect)
+        if not any(_is_jinja(piece, dialect) for piece in pieces):
+            return "".join(self._fixed(p, place.down(p.line), namespace) for p in pieces)
+        source = "".join(self._template(p, place.down(p.line), namespace) for p in pieces)
+        try:
+            template = jinja.compiled(source)
+            module = template.make_module(namespace | self.defined | {"_fill": self._fill})
+        except TemplateSyntaxError as error:
+            raise _syntax_error(error, place) from None
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            line = next((f.lineno or 1 for f in frames if f.filename == "<template>"), 1)
+            raise self.explain(error, place.down(line - 1)) from None
+        self.defined |= {k: v for k, v in vars(module).items() if not k.startswith("_")}
+        return str(module)
+
+    def _template(self, piece: Piece, place: Place, namespace: dict[str, Any]) -> str:
+        """The piece as Jinja source that spans as many lines as it did."""
+        if piece.kind == "statement":
+            source = f"{{%{piece.text}%}}"
+        elif piece.kind == "markdown":
+            source = re.sub(r"\{(?=[{%]|\Z)", '{{ "{" }}', piece.text)
+        elif _is_jinja(piece, self.dialect):
+            left = right = ""
+            if piece.kind == "expression":
+                left, expression, right = re.findall(r"(?s)\A(-(?=\s)|)(.*?)(-?)\Z", piece.text)[0]
+                expressions = [expression]
+            else:
+                expressions = _split_values(piece, place)[1::2]
+            self._waiting.append((piece, place, expressions))
+            arguments = "".join(f", ({expression})" for expression in expressions)
+            source = f"{{{{{left} _fill({len(self._waiting) - 1}{arguments}) {right}}}}}"
+        else:
+            source = self._fixed(piece, place, namespace)
+        missing = "\n" * (piece.lines - source.count("\n"))
+        return source + (f"{jinja.COMMENT_START}{missing}{jinja.COMMENT_END}" if missing else "")
+
+    def _fill(self, index: int, *values: Any) -> Markup:
+        piece, place, expressions = self._waiting[index]
+        if piece.kind == "expression":
+            return Markup(self._value(expressions[0], values[0], place))
+        parts = _split_values(piece, place)
+        parts[1::2] = [as_tex(self._text(*pair)) for pair in zip(expressions, values, strict=True)]
+        return Markup(self._maths(piece, "".join(parts), place))
+
+    def _value(self, expression: str, value: Any, place: Place) -> str:
+        if isinstance(value, Markup):
+            return str(value)
+        if isinstance(value, jinja.AsMarkdown):
+            return self.render_plain(str(value), place)
+        text = self._text(expression, value)
+        return self.stash.token(text) if text else ""
+
+    def _text(self, expression: str, value: Any) -> str:
+        text = jinja.printed(value)
+        if re.search(r"\bnan\b", text) and re.search(r"format|%|~|\bstr|\bf[\"']", expression):
+            raise StatpressError(f"the text {text!r} holds a value that is not a number")
+        self.values.append((" ".join(expression.split()), text))
+        return text
+
+    def _maths(self, piece: Piece, tex: str, place: Place) -> str:
+        with self.faults.collecting():
+            if self.dialect == "md" and (meant := _JINJA_IN_MATHS.search(piece.text)):
+                hint = rf"inside maths, write \val{{{meant[0][2:-2].strip()}}}"
+                raise StatpressError(f"{meant[0]} would be set as letters", hint, place)
+            display, label = piece.kind == "display", piece.details.get("label", "")
+            maths = self.typesetter.typeset(tex, place, display=display, label=label)
+            # A formula that only defines commands leaves nothing to show.
+            return self.stash.token(maths) if "><m" in maths.mathml else ""
+        return ""
+
+    def _fixed(self, piece: Piece, place: Place, namespace: dict[str, Any]) -> str:
+        """A piece that Jinja has no part in."""
+        match piece.kind:
+            case "markdown":
+                return piece.text
+            case "comment":
+                return ""
+            case "maths" | "display":
+                return self._maths(piece, piece.text, place)
+            case "python":
+                try:
+                    value = eval(piece.text.strip(), namespace)
+                    if hasattr(value, "_repr_markdown_"):
+                        value = jinja.AsMarkdown(value._repr_markdown_())
+                    return self._value(piece.text, value, place)
+                except Exception as error:
+                    raise self.explain(error, place) from None
+            case "unclosed":
+                hint = "close it, or put a backslash before it to show it as it is"
+                raise StatpressError(f"this {piece.text} is never closed", hint, place)
+        return self.stash.token(_node(piece, place))
+
+
+def _node(piece: Piece, place: Place) -> Node:
+    text = piece.text
+    match piece.kind:
+        case "code":
+            text = text.replace("\n", " ")
+            padded = text.strip() and text[0] == text[-1] == " "
+            return Element("code", children=[text[1:-1] if padded else text])
+        case "listing":
+            language = re.search(r"[\w+#-]+", piece.details["info"])
+            return Code(text.rstrip("\n"), language[0] if language else "", place=place)
+        case "html":
+            return RawHtml(text, place=place)
+        case "reference" if "command" in piece.details:
+            return Reference(text, bare=True, place=place)
+        case "reference":
+            return Reference(text[0].lower() + text[1:], "bare" in piece.details, place=place)
+        case "citation":
+            cited = (_CITED.fullmatch(part) for part in text.strip("[]").split(";"))
+            items = [(item[1].strip(), item[2], item[3].strip()) for item in cited if item]
+            return Citation(text, items, text.startswith("["), children=[text], place=place)
+    return text
+
+
+def _is_jinja(piece: Piece, dialect: Dialect) -> bool:
+    has_values = piece.kind in ("maths", "display") and r"\val{" in piece.text
+    return piece.kind in ("expression", "statement") or (has_values and dialect == "md")
+
+
+def _split_values(piece: Piece, place: Place) -> list[str]:
+    """A formula's TeX and the expressions in its `\\val{}`s, by turns."""
+    parts, rest = [], piece.text
+    while (start := rest.find(r"\val{")) >= 0:
+        end = expression_end(rest, start + 5, "}")
+        if end is None:
+            raise StatpressError(r"this \val{ is never closed", "", place)
+        parts += [rest[:start], rest[start + 5 : end]]
+        rest = rest[end + 1 :]
+    return [*parts, rest]
+
+
+def _syntax_error(error: TemplateSyntaxError, place: Place) -> StatpressError:
+    message = error.message or ""
+    hint = "prose takes Jinja expressions, not all of Python; work the value out in a cell"
+    if unknown := re.match(r"No filter named '(\w+)'", message):
+        hint = suggest(unknown[1], [*jinja.FILTERS, "listed", "markdown", "round", "length"])
+    elif "end of template" in message or "unknown tag 'e" in message:
+        hint = "a {% %} block must end before the next cell or ::: line"
+    return StatpressError(f"this can't be read: {message}", hint, place.down(error.lineno - 1))

@@ -1,0 +1,132 @@
+"""A build, from top to bottom: load, parse, choose the edition, run, link, write, publish."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from statpress.cache import Cache
+from statpress.course.current import Draw
+from statpress.course.folder import STATE_FOLDER, Course, load_course
+from statpress.course.params import check_declared, resolve
+from statpress.course.schema import merged
+from statpress.errors import BuildError, Faults, Place, StatpressError, suggest
+from statpress.options import Options
+from statpress.output import OutputFolder
+from statpress.pages.blocks import Page
+from statpress.pages.document import Document
+from statpress.pages.edition import Edition
+from statpress.pages.linking import link
+from statpress.pages.navigation import navigation
+from statpress.pages.reading import read_pages
+from statpress.painter import Painter
+from statpress.runner import Job, Outcome, Runner, preload
+from statpress.workers import Scheduler
+from statpress.writers.formats import write_site
+from statpress.writers.site import Site
+
+# Hears of each page as it finishes: its name, how many are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Report:
+    site: Site
+    edition: Edition
+    output: OutputFolder
+    pages: Sequence[Page]
+    size: int
+
+
+def build(
+    options: Options, painter: Painter, progress: Progress, runner: Runner | None = None
+) -> Report:
+    """Raises BuildError with every fault found, and then the output folder is as it was."""
+    faults = Faults()
+    with faults.collecting():
+        course = load_course(options.course, options.profile, options.data)
+        output = OutputFolder.for_course(options.output_folder(course.root), course)
+        cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
+        painter.begin(cache)
+
+        pages = read_pages(course, faults, options.drafts)
+        edition = Edition(course, options.moment(), options.solutions or None, options.drafts)
+        jobs = plan(edition, pages, options.params, faults)
+
+        scheduler = Scheduler(options.jobs)
+        documents = _run(jobs, runner or Runner(), scheduler, painter, progress, faults)
+
+        absent = set(course.page_files()) - {document.page.path for document in documents}
+        link(course, documents, absent, faults)
+        contents = navigation(course, documents, absent)
+        faults.raise_if_any()
+        _check_data_was_used(course, documents)
+
+        formats = options.formats or course.settings.formats
+        url = options.url or course.settings.url
+        site = Site(course, contents, formats, url, edition, painter.svg, cache, scheduler)
+        files = write_site(site)
+        output.publish(files)
+        cache.trim()
+        return Report(site, edition, output, pages, sum(map(len, files.values())))
+    raise BuildError(faults)
+
+
+def plan(
+    edition: Edition, pages: Sequence[Page], given: Mapping[str, Any], faults: Faults
+) -> list[Job]:
+    """A job for each page of the edition, with its solutions dropped and its parameters settled."""
+    course = edition.course
+    declared = {page.name: merged(course.settings.params, page.front.params) for page in pages}
+    if not faults:
+        in_profile = course.origin.find(("profiles", course.profile or "", "params"))
+        check_declared(course.profile_params, declared.values(), in_profile)
+        check_declared(given, declared.values(), Place("-P"))
+    overrides = merged(course.profile_params, given)
+    jobs = []
+    for page in filter(edition.includes, pages):
+        with faults.collecting():
+            params = resolve(declared[page.name], overrides)
+            jobs.append(Job(course, edition.cut(page), params, Draw(course.settings.seed, page.id)))
+    return jobs
+
+
+def _run(
+    jobs: Sequence[Job],
+    runner: Runner,
+    scheduler: Scheduler,
+    painter: Painter,
+    progress: Progress,
+    faults: Faults,
+) -> list[Document]:
+    outcomes: dict[str, Outcome] = {}
+
+    def receiver(job: Job) -> Callable[[Outcome], None]:
+        def receive(outcome: Outcome) -> None:
+            outcomes[job.page.name] = outcome
+            if isinstance(outcome, Document):
+                painter.order(outcome, scheduler)
+            progress(job.page.name, len(outcomes), len(jobs))
+
+        return receive
+
+    preload([job.page for job in jobs], scheduler.jobs)
+    for job in jobs:
+        runner.submit(job, scheduler, receiver(job))
+    scheduler.wait()
+
+    documents = []
+    for outcome in (outcomes[job.page.name] for job in jobs):
+        with faults.collecting():
+            if not isinstance(outcome, Document):
+                raise outcome
+            documents.append(outcome)
+    faults += painter.failures()
+    return documents
+
+
+def _check_data_was_used(course: Course, documents: Sequence[Document]) -> None:
+    """A misspelt `--data` would quietly build with the usual table."""
+    used = {use.name for document in documents for use in document.data}
+    for name in course.replaced_data.keys() - used - course.data_names():
+        cause = f"no page reads a data set {name!r}"
+        raise StatpressError(cause, suggest(name, sorted(used)), Place("--data"))
