@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.courses import Course
+
 
 @pytest.fixture(scope="session")
 def reference_data():
@@ -11,3 +13,9 @@ def reference_data():
     if not folder:
         pytest.skip("set STATPRESS_REFERENCE to the folder that holds the reference data/")
     return Path(folder).resolve() / "data"
+
+
+@pytest.fixture
+def course(tmp_path):
+    """An empty course in a temporary folder."""
+    return Course(tmp_path / "course")

@@ -184,6 +184,81 @@ def build(**given: Any) -> None:
     console.summary(report, time.perf_counter() - started)
 
 
+@cli.command()
+@_course
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Where to listen [default: the first free port from 8000].",
+)
+@_solutions
+@click.option("--drafts", is_flag=True, help="Also show drafts and unreleased pages.")
+@_course_options
+def serve(port: int | None, **given: Any) -> None:
+    """Preview the course in a browser, and rebuild it as you edit."""
+    from statpress.preview.watching import preview
+
+    with _reporting():
+        preview(_options(given), port)
+
+
+@cli.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Start a small working course in DIR. Nothing is overwritten."""
+    from statpress.starting import start_course
+
+    with _reporting():
+        click.echo(start_course(folder))
+
+
+@cli.command()
+@click.argument("handout")
+@click.option(
+    "--roster",
+    required=True,
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A table with a row for each student.",
+)
+@click.option("--id-column", metavar="NAME", help="The roster's column of ids [default: id].")
+@click.option(
+    "--output",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where papers and keys go [default: assignments/HANDOUT].",
+)
+@click.option(
+    "--format",
+    "formats",
+    metavar="LIST",
+    callback=_formats("pdf", "standalone"),
+    help="pdf, standalone or both [default: pdf].",
+)
+@click.option("--force", is_flag=True, help="Replace papers that would come out differently.")
+@_course_options
+def assign(handout: str, roster: Path, id_column: str | None, force: bool, **given: Any) -> None:
+    """Write a paper and a key for each student, from the page HANDOUT."""
+    from statpress import console
+    from statpress.assignment.assigning import assign
+
+    with _reporting("no paper was changed"):
+        click.echo(assign(handout, roster, id_column, force, _options(given), console.progress))
+
+
+@cli.command()
+@click.argument("old")
+@click.argument("new")
+@click.option("--markdown", is_flag=True, help="Write Markdown, as for a GitHub job's summary.")
+def diff(old: str, new: str, markdown: bool) -> None:
+    """List the results that differ between two sites, each a folder or a published URL."""
+    from statpress.changes import describe_changes
+
+    with _reporting():
+        click.echo(describe_changes(old, new, markdown=markdown))
+
+
 def main(command: str | None = None, **defaults: Any) -> None:
     """Runs the command line; or just one command, with other defaults, as build.py does."""
     _make_repeatable()
