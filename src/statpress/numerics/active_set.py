@@ -2,8 +2,9 @@
 
 It holds the signs of the active coefficients fixed, which makes the objective a quadratic, and
 steps towards that quadratic's minimum, stopping where a coefficient reaches zero. At the minimum
-it activates the worst violator of the KKT conditions. The objective falls at every step, so no
-set of signs can recur. Steps come from a QR factorisation of the data, not from its Gram matrix.
+it activates the worst violator of the KKT conditions. The objective falls at every step, so
+only rounding can bring a set of signs back. Steps come from a QR factorisation of the data, not
+from its Gram matrix.
 """
 
 import numpy as np
@@ -26,10 +27,11 @@ def solve_safely(problem: Problem, l1: float, l2: float, start: Floats | None = 
     threshold, ridge = l1 / 2 * weights, l2 * weights**2
     b = np.zeros(len(weights)) if start is None else start.copy()
     signs = np.sign(b) if l1 else np.ones(len(b))
+    visited, polished = set(), False
     for _ in range(STEPS_PER_COLUMN * (len(b) + 1)):
         active = np.flatnonzero(signs)
-        force = (threshold * signs)[active]
-        step = _newton_step(z[:, active], y - z @ b, b[active], ridge[active], force)
+        force, residuals = (threshold * signs)[active], y - z @ b
+        step = _newton_step(z[:, active], residuals, b[active], ridge[active], force)
         crossing = (signs[active] * (b[active] + step) < 0) & (l1 > 0)
         if crossing.any():
             shares = -b[active][crossing] / step[crossing]
@@ -39,14 +41,23 @@ def solve_safely(problem: Problem, l1: float, l2: float, start: Floats | None = 
             b[signs == 0] = 0
             continue
         b[active] += step
-        gradient = (y - z @ b) @ z - ridge * b
+        # Updated, not recomputed: the gradient's rounding is then relative to the residuals and
+        # the step, so a second, tiny step can decide a close call.
+        residuals -= z[:, active] @ step
+        gradient = residuals @ z - ridge * b
+        noise = FEASIBLE * gradient_scale(np.linalg.norm(residuals), step)
         scale = gradient_scale(problem.scaling.size, b)
         if (np.abs(gradient[active] - force) > STATIONARY * scale).any():
             continue
-        excess = np.where(signs == 0, np.abs(gradient) - threshold, 0)
-        if excess.max(initial=0) <= FEASIBLE * scale:
+        excess = np.where(signs == 0, np.abs(gradient) - threshold, -np.inf)
+        worst = excess.max(initial=-np.inf)
+        if worst > noise and signs.tobytes() not in visited:
+            visited.add(signs.tobytes())
+            signs[excess.argmax()], polished = np.sign(gradient[excess.argmax()]), False
+        elif worst < -noise or (polished and worst <= FEASIBLE * scale):
             return b
-        signs[excess.argmax()] = np.sign(gradient[excess.argmax()])
+        else:
+            polished = True
     raise StatpressError(
         f"the solver did not converge at l1 = {l1:g}, l2 = {l2:g}",
         "use a larger penalty, or remove predictors that are nearly dependent",

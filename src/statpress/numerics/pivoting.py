@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from statpress.numerics.arrays import Floats, Indices
-from statpress.numerics.problem import FEASIBLE, STATIONARY, gradient_scale
+from statpress.numerics.problem import STATIONARY, gradient_scale, inactive_limit
 
 # The first rounds change every wrong sign. Later ones are cautious, to break cycles.
 BOLD_ROUNDS = 5
@@ -51,8 +51,7 @@ def pivot(
         active = signs != 0
         miss = np.abs(gradient - threshold * signs)
         sound = (miss * active) @ ones <= STATIONARY * scale
-        excess = miss - threshold
-        entering = (excess > FEASIBLE * scale[:, None]) & ~active
+        entering = (miss > inactive_limit(threshold, scale)) & ~active
         leaving = signs * b * threshold < 0
         wrong = (entering | leaving) @ ones > 0
         done = sound & ~wrong
@@ -66,7 +65,7 @@ def pivot(
         if room is not None:
             cautious |= ((signs != 0) | entering) @ ones > room[pending]
         if cautious.any():
-            worst = np.where(entering, excess[again], 0).argmax(axis=1)
+            worst = np.where(entering, miss[again] - threshold, -np.inf).argmax(axis=1)
             allowed = (np.arange(len(ones)) == worst[:, None]) & ~leaving.any(axis=1)[:, None]
             entering &= allowed | ~cautious[:, None]
         signs += entering * np.sign(gradient[again])

@@ -22,6 +22,7 @@ from statpress.numerics.least_squares import triangle_of
 # How far a gradient may pass its threshold, and miss its value, as shares of `gradient_scale`.
 FEASIBLE = 1e-13
 STATIONARY = 1e-11
+NEGLIGIBLE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -179,6 +180,15 @@ class Problem:
         return np.asarray(((y - b @ z.T) ** 2).sum(axis=-1))
 
 
-def gradient_scale(size: Floats, b: Floats) -> Floats:
+def gradient_scale(size: Floats | np.floating[Any], b: Floats) -> Floats:
     """The size of the terms that make up a gradient, which sets its rounding error."""
     return np.asarray(size + np.abs(b) @ np.ones(b.shape[-1]))
+
+
+def inactive_limit(threshold: Floats, scale: Floats) -> Floats:
+    """The largest gradient at which a fast solver may leave a coefficient at zero.
+
+    Rounding gets the benefit of the doubt only where it is negligible beside the threshold.
+    """
+    noise = FEASIBLE * scale[..., None]
+    return threshold + np.copysign(noise, threshold - noise / NEGLIGIBLE)

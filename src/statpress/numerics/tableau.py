@@ -24,7 +24,7 @@ from statpress.numerics.batches import SMALLEST_SHARE
 from statpress.numerics.leave_one_out import trusted_slack
 from statpress.numerics.pivoting import each_times, listed_first, pivot
 from statpress.numerics.positive_systems import SMALLEST_PIVOT
-from statpress.numerics.problem import FEASIBLE, STATIONARY, Problem, gradient_scale
+from statpress.numerics.problem import STATIONARY, Problem, gradient_scale, inactive_limit
 
 SETTLING_STEPS = 8
 REPAIR_ROUNDS = 4
@@ -92,7 +92,7 @@ class _Tableau:
         self.matrix = inverse + (outward + inward - 2 * identity * ~active[:, :, None])
         self.matrix -= outward @ hessian * ~active[:, None, :]
 
-        slack = self.threshold + FEASIBLE * self.scale
+        slack = inactive_limit(self.threshold, self.scale[:, 0])
         free = np.where(self.threshold > 0, 0, np.inf)
         self.low = np.where(active, np.where(self.signs > 0, -free, -np.inf), -slack)[:, :, None]
         self.high = np.where(active, np.where(self.signs < 0, free, np.inf), slack)[:, :, None]

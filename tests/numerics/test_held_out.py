@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from statpress.numerics.active_set import solve_safely
+from statpress.numerics.folds import dealt, leave_out
+from statpress.numerics.held_out import held_out_errors
+from statpress.numerics.least_squares import Unidentified
+from statpress.numerics.problem import Penalties, Problem, Rules
+from tests.numerics import naive
+
+
+def refitted(problem, penalties, folds):
+    """Each fold from its own rows, by the safe solver, which is checked elsewhere."""
+    x, y, errors = problem.raw_x, problem.raw_y, []
+    for fold in range(len(folds)):
+        held, rest = folds.held_out(fold), folds.training(fold)
+        own, b = Problem(x[rest], y[rest], problem.rules), [None]
+        for l1, l2 in zip(*penalties.for_rows(len(rest)), strict=True):
+            b.append(solve_safely(own, l1, l2, b[-1]))
+        errors.append(y[held, None] - own.predict(x[held], np.array(b[1:])))
+    return np.concatenate(errors)
+
+
+def assert_close(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-7 * np.median(abs(expected)))
+
+
+@pytest.mark.parametrize("rules", [Rules(True, True), Rules(True, False), Rules(False, False)])
+@pytest.mark.parametrize("kind", naive.KINDS)
+def test_leave_one_out_agrees_with_exact_arithmetic(kind, rules):
+    x, y = naive.awkward_data(kind, 8, 3)
+    l1, l2 = np.array([0, 3, 0.4]), np.array([0.5, 0.2, 0])
+    if kind == "dummies":
+        l2[-1] = 0.01  # The lasso alone has many solutions here.
+    found = held_out_errors(Problem(x, y, rules), Penalties(l1, l2), leave_out(8, 1))
+    for point in range(3):
+
+        def fit(x, y, point=point):
+            return naive.exact_elastic_net(x, y, l1[point], l2[point], **vars(rules))
+
+        assert_close(found[:, point], naive.held_out_errors(x, y, np.arange(8)[:, None], fit))
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize("kind", ["plain", "correlated", "duplicate", "units", "outlier", "rare"])
+@pytest.mark.parametrize(
+    ("n", "p", "k"), [(45, 6, 45), (24, 19, 24), (10, 25, 10), (43, 20, 4), (17, 30, 3)]
+)
+def test_fast_methods_agree_with_refitting(n, p, k, kind, standardize):
+    problem = Problem(*naive.awkward_data(kind, n, p), Rules(True, standardize))
+    alpha, ratio = np.tile([1, 0.2, 0.02, 0.002], 3), np.repeat([1, 0.5, 0], 4)
+    penalties = Penalties(2 * alpha * ratio, alpha * (1 - ratio), per_row=True)
+    folds = leave_out(n, 1) if k == n else dealt(np.arange(n), k, 1, np.random.default_rng(0))
+    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_work_split_into_many_blocks(standardize):
+    n = 5000
+    problem = Problem(*naive.awkward_data("correlated", n, 30), Rules(True, standardize))
+    penalties = Penalties(np.array([300, 3.0, 0]), np.array([0, 40, 40.0]))
+    everyone = leave_out(n, 1)
+    some = type(everyone)(everyone.held[::500], n)
+    found = held_out_errors(problem, penalties, everyone)
+    assert not np.isnan(found).any()
+    assert_close(found[::500], refitted(problem, penalties, some))
+
+
+@pytest.mark.parametrize("held", [1, 2])
+@pytest.mark.parametrize("far", [1e3, 1e9])
+def test_least_squares_beside_a_far_row(far, held):
+    x, y = np.array([[1], [2], [3], [4], [far]]), np.array([2.0, 4, 5, 4, 5])
+    folds, none = leave_out(5, held), Penalties(np.zeros(1), np.zeros(1))
+    found = held_out_errors(Problem(x, y, Rules(True, False)), none, folds)[:, 0]
+    expected = naive.held_out_errors(x, y, folds.held, lambda *a: naive.exact_elastic_net(*a, 0, 0))
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
+
+
+def test_the_fold_that_loses_a_column_is_reported():
+    problem = Problem(*naive.awkward_data("rare", 9, 2), Rules(True, False))
+    with pytest.raises(Unidentified) as raised:
+        held_out_errors(problem, Penalties(np.zeros(1), np.zeros(1)), leave_out(9, 1))
+    assert (raised.value.columns, raised.value.held_out.tolist()) == ((1,), [1])
