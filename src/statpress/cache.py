@@ -54,9 +54,7 @@ class Cache:
                 if not self._has_grown:
                     make_state_folder(self._folder)
                 self._has_grown = True
-                draft = self._folder / f"{key}.{os.getpid()}"
-                draft.write_bytes(_checksum(key, content) + content)
-                draft.replace(self._folder / key)
+                write_whole(self._folder / key, _checksum(key, content) + content)
 
     def trim(self) -> None:
         """A cache that has grown large is cut back to what this build used."""
@@ -71,6 +69,16 @@ def make_state_folder(folder: Path) -> None:
     """Makes a folder in `.statpress/`, which git must ignore: it can hold solutions' figures."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder.parent / ".gitignore").write_text("*\n", encoding="utf-8")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """No reader ever finds the file half-written."""
+    draft = path.with_name(f"{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _checksum(key: str, content: bytes) -> bytes:

@@ -2,18 +2,24 @@
 
 import json
 import os
-import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
+from statpress.cache import fingerprint
 from statpress.course.folder import RECORD, SOURCE_FOLDERS, Course
 from statpress.errors import Place, StatpressError
+from statpress.exhibits.numbers import counted, num
+from statpress.swapping import files_in, recover, swap
 
-# Files that others put beside a site, and that stay through every build.
-KEPT = (".git", ".gitignore", "CNAME", ".nojekyll")
+# GitHub Pages' limit.
+MOST_BYTES = 10**9
+# What others put at the top of a site, and what file managers drop anywhere. Both stay.
+KEPT = (".git", ".gitignore", "CNAME", ".nojekyll", "lost+found")
 LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
@@ -24,72 +30,85 @@ class OutputFolder:
     @classmethod
     def for_course(cls, path: Path, course: Course) -> "OutputFolder":
         """Refuses, before any page runs, a folder that a build would harm."""
-        path = path.resolve()
+        folder = cls(Path(os.path.realpath(path)))
         sources = [(course.root / name).resolve() for name in SOURCE_FOLDERS]
-        if course.root.is_relative_to(path) or any(map(path.is_relative_to, sources)):
+        holds_sources = any(s.is_relative_to(folder.path) for s in (course.root, *sources))
+        if holds_sources or any(map(folder.path.is_relative_to, sources)):
             hint = "choose a folder of its own, such as site"
-            raise StatpressError(
-                "the output can't go among the course's sources", hint, Place(str(path))
-            )
-        folder = cls(path)
-        folder._check_is_ours()
+            raise folder._error("the output can't go among the course's sources", hint)
+        with folder._locked():
+            for outer in folder.path.parents:
+                if (outer / RECORD).exists():
+                    cause = f"this folder would be published with the site in {outer}"
+                    raise folder._error(cause, "choose a folder beside that site, not inside it")
+            folder._own_files()
         return folder
 
     def publish(self, files: Mapping[str, bytes]) -> None:
         """`files` must hold the build record, which lists them for the next build."""
-        work = self.path.with_name(f".{self.path.name}.statpress")
-        new, old = work / "new", work / "old"
+        self._check_size(files)
+        with self._locked():
+            before = self._own_files()
+            same = {n for n in before if n in files and (self.path / n).read_bytes() == files[n]}
+            written = {name: content for name, content in files.items() if name not in same}
+            removed = sorted(before - same)
+            is_new = not self.path.exists()
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                if written or removed:
+                    swap(self.path, written, removed)
+            finally:
+                if is_new and not (self.path / RECORD).exists():
+                    with suppress(OSError):
+                        self.path.rmdir()
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        """Waits for other builds, and clears up after any that was killed."""
+        # A lock's file can never safely be deleted, so it is kept away from the site. Users can't
+        # open each other's, so the name depends on the home folder too.
+        name = fingerprint(str(self.path).casefold(), os.path.expanduser("~"))  # noqa: PTH111
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(work.with_name(f"{work.name}.lock")):
-                self._settle(work)
-                self._check_is_ours()
-                try:
-                    for name, content in files.items():
-                        (new / name).parent.mkdir(parents=True, exist_ok=True)
-                        (new / name).write_bytes(content)
-                    if self.path.exists():
-                        self.path.rename(old)
-                    new.rename(self.path)
-                finally:
-                    self._settle(work)
+            with FileLock(Path(tempfile.gettempdir(), f"statpress-{name[:16]}.lock")):
+                recover(self.path)
+                yield
         except OSError as error:
-            cause = f"the site can't be written: {error.strerror}"
-            raise StatpressError(cause, "", Place(str(self.path))) from None
+            hint = "check that the disk has room, that you may write here, and that no file is open"
+            raise self._error(f"the site can't be written: {error.strerror}", hint) from None
 
-    def _settle(self, work: Path) -> None:
-        """Finishes or undoes a swap, whether this build's or one that was killed."""
-        old = work / "old"
-        if old.exists() and not self.path.exists():
-            old.rename(self.path)
-        for name in KEPT:
-            if os.path.lexists(old / name):
-                (old / name).replace(self.path / name)
-        if work.exists():
-            shutil.rmtree(work)
+    def _own_files(self) -> set[str]:
+        """The files that the last build left. Any other file is an error."""
+        if not self.path.exists():
+            return set()
+        if not self.path.is_dir():
+            raise self._error("this is a file, not a folder", "choose another with --output")
+        present = {n for n in files_in(self.path, KEPT) if n.rpartition("/")[2] not in LITTER}
+        recorded = self._recorded() if RECORD in present else set()
+        foreign = sorted(n for n in present if n not in recorded or (self.path / n).is_symlink())
+        if foreign:
+            more = f" and {counted(len(foreign) - 1, 'other file')}" if foreign[1:] else ""
+            raise self._error(
+                f"this folder holds {foreign[0]}{more}, which statpress didn't write",
+                "move that away, or choose another folder with --output",
+            )
+        return present
 
-    def _check_is_ours(self) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise StatpressError("this is a file, not a folder", "", Place(str(self.path)))
-        written = self._written()
-        for name in self._files():
-            if name not in written:
-                raise StatpressError(
-                    f"this folder holds {name}, which statpress didn't write",
-                    "move it away, or choose another folder with --output",
-                    Place(str(self.path)),
-                )
-
-    def _written(self) -> set[str]:
+    def _recorded(self) -> set[str]:
         try:
             return {RECORD, *json.loads((self.path / RECORD).read_bytes())["files"]}
-        except (OSError, ValueError, KeyError, TypeError):
-            return set()
+        except (ValueError, KeyError, TypeError):
+            raise self._error(
+                f"{RECORD} is damaged, so statpress can't tell which files it wrote",
+                "move away any file of your own, delete the rest, and build again",
+            ) from None
 
-    def _files(self) -> Iterator[str]:
-        for folder, folders, files in os.walk(self.path):
-            inner = Path(folder).relative_to(self.path)
-            kept = KEPT if folder == str(self.path) else ()
-            links = [name for name in folders if Path(folder, name).is_symlink()]
-            folders[:] = [name for name in folders if name not in kept]
-            yield from ((inner / n).as_posix() for n in files + links if n not in (*kept, *LITTER))
+    def _check_size(self, files: Mapping[str, bytes]) -> None:
+        if (size := sum(map(len, files.values()))) > MOST_BYTES:
+            name = max(files, key=lambda name: len(files[name]))
+            raise self._error(
+                f"the site would be {num(size / 1e9)} GB, and GitHub Pages takes at most 1 GB",
+                f"link to large files elsewhere; {name} is {num(len(files[name]) / 1e6, 0)} MB",
+            )
+
+    def _error(self, cause: str, hint: str) -> StatpressError:
+        return StatpressError(cause, hint, Place(str(self.path)))

@@ -6,6 +6,7 @@ from typing import Any
 
 from statpress.cache import Cache
 from statpress.course.current import Draw
+from statpress.course.feeds import with_feeds
 from statpress.course.folder import STATE_FOLDER, Course, load_course
 from statpress.course.params import check_declared, resolve
 from statpress.course.schema import merged
@@ -45,6 +46,7 @@ def build(
     with faults.collecting():
         course = load_course(options.course, options.profile, options.data)
         output = OutputFolder.for_course(options.output_folder(course.root), course)
+        course = with_feeds(course, options.offline, options.cache)
         cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
         painter.begin(cache)
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, SupportsFloat
 from statpress.course.folder import Course, enclosing_course, load_course
 from statpress.course.schema import Origin
 from statpress.course.settings import FILE, Settings
-from statpress.datasets.source import DataSource
+from statpress.course.tables import DataUse as DataUse
+from statpress.course.tables import load_table
 from statpress.errors import Place, StatpressError
 
 if TYPE_CHECKING:
@@ -31,18 +32,6 @@ class Draw:
         # Papers already handed out depend on this recipe, so it must never change.
         parts = [self.seed, self.page, name, self.student, self.attempt]
         return int.from_bytes(hashlib.sha256(json.dumps(parts).encode()).digest(), "big")
-
-
-@dataclass(frozen=True)
-class DataUse:
-    """Where a page's table came from."""
-
-    name: str
-    file: str
-    rows: int
-    sha256: str
-    source: str
-    credit: str
 
 
 @dataclass(frozen=True)
@@ -92,23 +81,8 @@ def data(name: str, **options: Any) -> "pd.DataFrame":
 
     Keywords are those of `read_table`, and outrank the entry's.
     """
-    from statpress.datasets.reader import read_table
-
     now = sitting()
-    entry = now.course.settings.data.get(name, DataSource())
-    path = now.course.data_file(name)
-    try:
-        frame = read_table(path, **entry.read_options() | options)
-    except StatpressError as error:
-        if error.place:
-            error.place = Place(now.course.name_of(path), error.place.line)
-        raise
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    # A file given with --data is the entry's table only if it has the entry's hash.
-    if name in now.course.replaced_data and digest != entry.sha256:
-        entry = DataSource()
-    now.data_used[name] = DataUse(name, path.name, len(frame), digest, entry.source, entry.credit)
+    frame, now.data_used[name] = load_table(now.course, name, options)
     return frame
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from typing import Any
 from statpress.course import quarto
 from statpress.course.schema import Origin
 from statpress.course.settings import FILE, Settings, read_settings
+from statpress.datasets.copies import Copy
 from statpress.datasets.options import SUFFIXES
 from statpress.errors import Place, StatpressError, suggest
 
@@ -32,6 +34,7 @@ class Course:
     profile_params: Mapping[str, Any] = field(default_factory=dict)
     replaced_data: Mapping[str, Path] = field(default_factory=dict)
     notices: tuple[StatpressError, ...] = ()
+    feeds: Mapping[str, Copy] = field(default_factory=dict)
 
     def name_of(self, path: Path) -> str:
         """A file as messages and records call it: the same from any folder, on any system."""
@@ -67,6 +70,8 @@ class Course:
     def data_file(self, name: str) -> Path:
         if name in self.replaced_data:
             return self.replaced_data[name]
+        if name in self.feeds:
+            return self.feeds[name].path
         if (entry := self.settings.data.get(name)) and entry.path:
             path = self.root / entry.path
             if not path.is_file():
@@ -85,6 +90,12 @@ class Course:
             hint = suggest(name, sorted(known)) or f"add data/{name}.csv, or --data {name}=PATH"
             raise StatpressError(f"there is no data set {name!r}", hint)
         return matches[0]
+
+    def data_place(self, name: str) -> Place:
+        """The data set's entry in course.toml: the profile's, if it has one."""
+        profile = tomllib.loads(self.origin.text).get("profiles", {}).get(self.profile, {})
+        within = ("profiles", str(self.profile)) if name in profile.get("data", {}) else ()
+        return self.origin.find((*within, "data", name))
 
     def data_names(self) -> set[str]:
         return {*self.settings.data, *(file.rpartition(".")[0] for file in self._tables())}

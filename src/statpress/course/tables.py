@@ -1,0 +1,70 @@
+"""A course's data set: found or fetched, read, checked, and described for the page's foot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from statpress.course.feeds import check_hash, fetch
+from statpress.course.folder import Course
+from statpress.datasets.addresses import file_name, for_messages, for_readers
+from statpress.datasets.copies import sha256_of
+from statpress.datasets.source import DataSource
+from statpress.errors import Place, StatpressError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class DataUse:
+    """Where a page's table came from. `as_of` dates the copy that an offline build used."""
+
+    name: str
+    file: str
+    rows: int
+    sha256: str
+    source: str
+    credit: str
+    as_of: str = ""
+
+
+def load_table(
+    course: Course, name: str, options: Mapping[str, Any]
+) -> tuple["pd.DataFrame", DataUse]:
+    from statpress.datasets.expectations import check_expectations
+    from statpress.datasets.reader import read_table
+
+    entry = course.settings.data.get(name, DataSource())
+    is_replaced = name in course.replaced_data
+    copy = None
+    if entry.url and not is_replaced:
+        copy = course.feeds.get(name) or fetch(course, name)
+    path = copy.path if copy else course.data_file(name)
+    called = for_messages(entry.url) if copy else course.name_of(path)
+    try:
+        frame = read_table(path, **entry.read_options() | dict(options))
+    except StatpressError as error:
+        if error.place:
+            error.place = Place(called, error.place.line)
+        raise
+
+    digest = sha256_of(path)
+    if name in course.settings.data:
+        try:
+            if not is_replaced:
+                check_hash(entry, digest, called)
+            check_expectations(name, frame, entry)
+        except StatpressError as error:
+            error.place = course.data_place(name)
+            raise
+    if copy:
+        copy.approve()
+
+    # A file given with --data is the entry's table only if it has the entry's hash.
+    if is_replaced and digest != entry.sha256.lower():
+        entry = DataSource()
+    file = file_name(entry.url) if entry.url else path.name
+    source = entry.source or (entry.url and for_readers(entry))
+    as_of = copy and copy.as_of and copy.as_of.astimezone(course.timezone())
+    date = f"{as_of:%Y-%m-%d %H:%M %Z}" if as_of else ""
+    return frame, DataUse(name, file, len(frame), digest, source, entry.credit, date)
