@@ -17,6 +17,12 @@ def positive(value: object, name: str) -> float:
     return float(value)
 
 
+def non_negative(value: object, name: str, hint: str) -> float:
+    if not _is_number(value) or not 0 <= value <= 1e250:
+        raise StatpressError(f"{name} must be one finite number, 0 or more, not {value!r}", hint)
+    return float(value)
+
+
 def whole_number(value: object, name: str, hint: str, least: int = 1) -> int:
     if not _is_number(value) or not least <= value < math.inf or value != int(value):
         raise StatpressError(f"{name} must be a whole number from {least} up, not {value!r}", hint)
