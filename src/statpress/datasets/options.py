@@ -19,15 +19,16 @@ class ReadOptions:
     # Where the table is.
     sheet: str | int | None = None
     encoding: str | None = None
-    separator: str | None = None  # one character, or "whitespace"
+    separator: str | None = None  # one character, "whitespace", or "aligned" for 2 or more spaces
     header_line: int | None = None  # 0 when no line holds the names
     last_line: int | None = None
+    skip_lines: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
 
     # What its cells mean.
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
-    missing: tuple[str, ...] = ()
+    missing: tuple[str | int | float, ...] = ()
     not_missing: tuple[str, ...] = ()
     text: tuple[str, ...] = ()
 
@@ -36,3 +37,8 @@ class ReadOptions:
     repeated_header: Literal["drop", "keep"] | None = None
     totals: Literal["drop", "keep"] | None = None
     ragged: Literal["fill", "drop"] | None = None
+
+    def wants(self, line: int) -> bool:
+        return (self.header_line or 0) <= line <= (
+            self.last_line or line
+        ) and line not in self.skip_lines

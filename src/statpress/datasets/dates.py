@@ -1,0 +1,82 @@
+"""Dates and times, in ISO form, in digits in any order, or with an English month."""
+
+import re
+
+import pandas as pd
+
+ORDERS = ("dmy", "mdy", "ymd")
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
+}
+_DATE = re.compile(
+    r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
+    (?P<first>[0-9]{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)? (?P<mark>[-/.]|[.,]?\s+)
+    (?P<second>[0-9]{1,2}|[a-z]{3,9}) (?:st|nd|rd|th)? (?:(?P=mark)|[.,]?\s+)
+    (?P<third>[0-9]{1,4})
+    (?:(?:T|,?\s+) (?P<hour>[0-9]{1,2}) (?P<rest>:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?)
+       \s* (?P<half>[ap]\.?m\.?)? \s* (?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+
+
+def readings(cell: str) -> dict[str, str]:
+    """The cell in ISO form under each order of day, month and year that its shape allows."""
+    if not (parts := _DATE.fullmatch(cell)):
+        return {}
+    fields = parts.group("first", "second", "third")
+    dates = {}
+    for order in ORDERS:
+        day, month, year = (fields[order.index(letter)] for letter in "dmy")
+        number = int(month) if month.isdigit() else _MONTH_NUMBERS.get(month.lower(), 0)
+        if not (day.isdigit() and year.isdigit() and len(day) <= 2 and len(year) in (2, 4)):
+            continue
+        if len(year) == 2:
+            # 1.2.10 is a version or a section, and 10 12 14 is a list.
+            if month.isdigit() and parts["mark"] not in "-/" and not re.match(r"\d\d\.\d\d", cell):
+                continue
+            year = ("19" if year >= "69" else "20") + year
+        if 1 <= number <= 12 and 1 <= int(day) <= 31:
+            dates[order] = f"{year}-{number:02}-{int(day):02}{_time(parts)}"
+    # A date that reads only one way for its form, not its values, says nothing about the others.
+    if dates and (len(fields[0]) == 4 or not all(map(str.isdigit, fields))):
+        return dict.fromkeys(ORDERS, next(iter(dates.values())))
+    return dates
+
+
+def customary_orders(cell: str) -> set[str]:
+    """The orders that people use with this cell's punctuation."""
+    if re.match(r"\d+\.", cell):
+        return {"dmy"}
+    return set(ORDERS) if re.match(r"\d\d-\d\d-\d\d\b", cell) else {"dmy", "mdy"}
+
+
+def all_iso(cells: list[str]) -> "pd.DatetimeIndex | None":
+    """The common case, without a step in Python for each cell."""
+    if not _ISO.match(cells[0]) or min(map(len, cells)) < len("2000-01-01"):
+        return None
+    try:
+        stamps = pd.to_datetime(cells, format="ISO8601", cache=False)
+    except ValueError:
+        return None
+    return stamps if stamps.tz is None else stamps.tz_convert("UTC")
+
+
+def has_zone(iso: str) -> bool:
+    return bool(re.search(r"T.*[-+Z]", iso))
+
+
+def timestamps(isos: list[str]) -> pd.DatetimeIndex:
+    """NaT for a date that isn't in the calendar. Times with a zone come back in UTC."""
+    return pd.to_datetime(isos, format="ISO8601", errors="coerce", utc=has_zone(isos[0]))
+
+
+def _time(parts: re.Match[str]) -> str:
+    if not parts["hour"]:
+        return ""
+    hour = int(parts["hour"])
+    if parts["half"]:
+        hour = hour % 12 + 12 * (parts["half"][0] in "pP")
+    zone = parts["zone"] or ""
+    return f"T{hour:02}{parts['rest'].replace(',', '.')}{'Z' if zone.isalpha() else zone}"

@@ -1,0 +1,189 @@
+"""From the bytes of a text file to rows of cells, whatever separates them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from charset_normalizer import from_bytes
+
+from statpress.datasets.grid import PADDING, Row, Source
+from statpress.datasets.kinds import is_value
+from statpress.datasets.missing import is_mark
+from statpress.datasets.options import ReadOptions
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+# In order of preference: the earlier ones seldom occur inside a cell.
+SEPARATORS = ("\t", ";", "|", ",")
+SPACINGS = ("whitespace", "aligned")
+# One that text never holds, for a file of one column.
+NO_SEPARATOR = "\x1f"
+SAMPLE_LINES = 120
+SAMPLE_CHARACTERS = 1 << 20
+
+_ANNOUNCEMENT = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
+_SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t|] ?'[^'\r\n]*')+\r?$", re.MULTILINE)
+_RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
+
+
+def decode(content: bytes, file: str, encoding: str | None) -> str:
+    hint = 'save it as UTF-8, or name its encoding, as in encoding="cp1250"'
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except LookupError:
+            raise Source(file).error(None, f"there is no encoding {encoding!r}", hint) from None
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise Source(file).error(line, f"this line is not in {encoding}", hint) from None
+    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None or "\0" in str(best):
+        raise Source(file).error(None, "this is not text in UTF-8, UTF-16 or Windows-1252", hint)
+    return str(best)
+
+
+def text_source(text: str, file: str, options: ReadOptions) -> Source:
+    if re.match(r"\s*<(!doctype|html|\?xml|table)", text, re.IGNORECASE):
+        raise Source(file).error(
+            1, "this is a web page or XML, not a table", "download the raw file, or save it as CSV"
+        )
+    announced = _ANNOUNCEMENT.match(text)
+    if announced:
+        text = text[announced.end() :]
+    separator = options.separator or (announced[1] if announced else _separator(text, options))
+    return Source(file, text, separator)
+
+
+def quote_mark(source: Source) -> str:
+    head = source.text[:4096]
+    return "'" if '"' not in head and _SINGLE_QUOTED.search(head) else '"'
+
+
+def read_rows(source: Source, text: str) -> Iterator[Row]:
+    """The rows of `text`, which is the source's or a part of it. Rules of dashes become blank."""
+    lines = list(StringIO(text, newline=None))
+    quote = quote_mark(source)
+    reader = _reader(lines, source.separator, quote)
+    line = 1
+    try:
+        for cells in reader:
+            # A quote left open swallows the lines below it, up to the next quote or the end.
+            if reader.line_num > line or (line == len(lines) and cells and "\n" in cells[-1]):
+                record = re.sub(rf"{quote} +", quote, "".join(lines[line - 1 : reader.line_num]))
+                list(_reader(StringIO(record), source.separator, quote, strict=True))
+            cells = clean(cells)
+            if (
+                cells
+                and (cells[0] or cells[-1] or cells[len(cells) // 2]).endswith(
+                    ("-", "=", "_", ":", "+")
+                )
+                and all(_RULE.fullmatch(cell) for cell in cells if cell)
+            ):
+                cells = []
+            yield Row(line, cells)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise source.error(
+            line,
+            "a quote opens on this line and is not closed at the end of its cell",
+            "close it, and write a quote inside a cell twice",
+        ) from None
+
+
+def clean(cells: Iterable[str]) -> list[str]:
+    """Without stray spaces, or the ="007" in which exports hide a code from Excel."""
+    stripped = [cell.strip(PADDING) for cell in cells]
+    if '="' in "".join(stripped):
+        return [cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell for cell in stripped]
+    return stripped
+
+
+def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":
+    if separator in SPACINGS:
+        gap = r"[ \t]+" if separator == "whitespace" else r"[ \t]{2,}|\t"
+        outside_quotes = re.compile(rf'("[^"]*")|{gap}')
+        lines = (outside_quotes.sub(lambda found: found[1] or "\t", line.strip()) for line in lines)
+        separator = "\t"
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
+
+
+class _Trial(NamedTuple):
+    """How well a separator splits the sample: the lines of one width, and what comes out."""
+
+    separator: str
+    rows: list[list[str]]
+    uniform: bool = False
+
+    @property
+    def value_characters(self) -> int:
+        return sum(len(cell) for row in self.rows[-8:] for cell in row[:50] if is_value(cell))
+
+
+def _separator(text: str, options: ReadOptions) -> str:
+    """The one that gives the most lines one width or, of several that nearly do, most numbers.
+
+    Splitting `1,5;2,5` at commas is as regular as at semicolons, but leaves `5;2`.
+    """
+    numbered = enumerate(StringIO(text[:SAMPLE_CHARACTERS], newline=None), 1)
+    wanted = (line for number, line in numbered if options.wants(number) and line.strip(PADDING))
+    lines = list(islice(wanted, SAMPLE_LINES))
+    trials = [_try(separator, lines) for separator in SEPARATORS]
+    best = max(trials, key=lambda trial: len(trial.rows))
+    # Spaces are in every kind of file, so they must do strictly better.
+    if len(best.rows) < len(lines) and not (
+        best.uniform and best.separator != "," and len(best.rows) > 2
+    ):
+        for spaced in (_try(spacing, lines) for spacing in SPACINGS):
+            if len(spaced.rows) > len(best.rows) and (
+                spaced.value_characters or len(spaced.rows) == len(lines)
+            ):
+                trials.append(best := spaced)
+    trials.append(_one_column(lines))
+    most = max(len(trial.rows) for trial in trials)
+    close = [trial for trial in trials if len(trial.rows) >= max(2, min(most - 1, 0.7 * most))]
+    if len(close) > 1:
+        return max(close, key=lambda trial: (trial.value_characters, len(trial.rows))).separator
+    if close or len(lines) <= 2:
+        return (close[0] if close else best).separator
+    # Rows of all lengths: the layout will say which are ragged.
+    return best.separator if best.rows and not best.uniform else NO_SEPARATOR
+
+
+def _try(separator: str, lines: list[str]) -> _Trial:
+    if separator in SEPARATORS and not any(separator in line for line in lines):
+        return _Trial(separator, [])
+    try:
+        rows = list(_reader(lines, separator, '"'))
+    except csv.Error:
+        return _Trial(separator, [])
+    split = [row for row in rows if len(row) > 1]
+    widths = Counter(map(len, split))
+    width = max(widths, key=widths.__getitem__, default=0)
+    return _Trial(separator, [clean(row) for row in split if len(row) == width], len(widths) == 1)
+
+
+def _one_column(lines: list[str]) -> _Trial:
+    """A heading over lines that are each one value, though perhaps with a comma in it."""
+    cells = [line.strip(PADDING + '"') for line in lines]
+    heading, longest, start = "", list[str](), 0
+    for valued, group in groupby(cells, key=lambda cell: is_value(cell) or is_mark(cell)):
+        run = list(group)
+        if valued and len(run) > len(longest):
+            heading, longest = cells[start - 1] if start else "", run
+        start += len(run)
+    for mark in ", ":
+        split = sum(mark in cell for cell in longest)
+        if (
+            split
+            and (not heading or mark in heading)
+            and ((mark == "," and split == len(longest)) or not heading)
+        ):
+            return _Trial(NO_SEPARATOR, [])
+    return _Trial(NO_SEPARATOR, [[cell] for cell in (heading, *longest) if cell])

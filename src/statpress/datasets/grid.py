@@ -1,0 +1,100 @@
+"""The forms that a table takes on its way from a file to a DataFrame."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from statpress.errors import Place, StatpressError
+
+# Spaces of every width, and the marks that joined files and web pages leave behind.
+PADDING = " \t\r\n\f\v\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+class Stored(str):
+    """The text of a number that its file stored as a number: its point is a decimal point."""
+
+    __slots__ = ()
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def extent(self) -> int:
+        """The number of cells up to the last that holds anything."""
+        extent = len(self.cells)
+        while extent and not self.cells[extent - 1]:
+            extent -= 1
+        return extent
+
+    @property
+    def label(self) -> str:
+        """The first cell that holds anything."""
+        return next(filter(None, self.cells), "")
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The file being read. `text` and `separator` are empty unless it is delimited text."""
+
+    file: str
+    text: str = ""
+    separator: str = ""
+
+    def error(self, line: int | None, cause: str, hint: str) -> StatpressError:
+        return StatpressError(cause, hint, Place(self.file, line or None))
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Row i holds `values[codes[i]]`, so that each distinct text is interpreted once."""
+
+    name: str
+    values: list[str]
+    codes: NDArray[np.intp]
+    lines: Sequence[int] = ()
+
+    def line_of(self, value: str) -> int | None:
+        if not self.lines:
+            return None
+        return self.lines[int(np.argmax(self.codes == self.values.index(value)))]
+
+
+def columns_of(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
+    """The rows, which each have a cell for every name, turned on their side."""
+    lines = [row.line for row in rows]
+    columns = []
+    for position, name in enumerate(names):
+        seen: dict[str, int] = {}
+        codes = [seen.setdefault(row.cells[position], len(seen)) for row in rows]
+        columns.append(Column(name, list(seen), np.array(codes, dtype=np.intp), lines))
+    return columns
+
+
+def quoted(text: str) -> str:
+    """As it would be typed in a setting, in Python and TOML alike."""
+    return json.dumps(text if len(text) <= 60 else text[:57] + "...", ensure_ascii=False)
+
+
+def as_cell(value: object) -> str:
+    """The text of a value from a file that has types of its own."""
+    if isinstance(value, str):
+        return value.strip(PADDING)
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    return Stored(int(value) if whole else value)

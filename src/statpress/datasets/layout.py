@@ -1,0 +1,207 @@
+"""Finding the table among a file's rows: below its titles, above its notes, less its totals."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from statpress.datasets.grid import Row, Source, quoted
+from statpress.datasets.header import Shape, column_names, find_header
+from statpress.datasets.missing import is_mark
+from statpress.datasets.options import ReadOptions
+from statpress.datasets.totals import without_totals
+
+MOST_COLUMNS = 100_000
+
+_NOTE = re.compile(
+    r"""[#*†©]|//|\(\d+\ rows?|\(?[0-9a-z]\)\ |\[\d+\]\ |[^:]{1,40}:(\ |$)|\d+\ (rows|records)\b
+    |(sources?|notes?|quelle|fuente|fonte|copyright|end\ of|data\ from|last\ updated|generated
+      |exported|downloaded|created|printed|prepared)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`rows` have a cell for each name; `positions` says where in a line those cells were."""
+
+    names: list[str]
+    rows: list[Row]
+    positions: list[int]
+
+
+def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -> Layout:
+    rows = [row for row in every_row if any(row.cells) and options.wants(row.line)]
+    if not rows:
+        raise source.error(None, "there is no table here", "the file, or the part chosen, is empty")
+    shape = Shape.of(rows)
+    if shape.width > MOST_COLUMNS:
+        raise source.error(
+            rows[0].line,
+            f"the table has more than {MOST_COLUMNS:,} columns",
+            "give each observation a row of its own",
+        )
+    header, start = find_header(rows, shape, source, options)
+    body = rows[start:]
+    if options.last_line is None:
+        body = _without_footer(body, shape)
+    body = [row for row in body if not _is_comment(row, shape)]
+    if header:
+        body = _without_further_headers(header, body, shape, source, options)
+    body = without_totals(body, shape, source, options)
+    if not body:
+        raise source.error(
+            rows[0].line if header is None else header.line,
+            "the table has names for its columns, but no rows",
+            "if this line is data, set header_line=0",
+        )
+
+    labels = _labels(header, body, shape, source)
+    body = _squared(body, labels, shape, source, options)
+    # Trailing separators and margins make columns with neither a name nor a value.
+    positions = [at for at, label in enumerate(labels) if label or any(r.cells[at] for r in body)]
+    if len(positions) < len(labels):
+        body = [Row(row.line, [row.cells[at] for at in positions]) for row in body]
+    line = (header or body[0]).line
+    names = column_names([labels[at] for at in positions], line, source, options)
+    return Layout(names, body, positions)
+
+
+def _is_comment(row: Row, shape: Shape) -> bool:
+    return (
+        row.cells[0].startswith("#")
+        and not is_mark(row.cells[0])
+        and (
+            not shape.values_in(row)
+            if shape.numeric
+            and (row.filled == 1 or shape.words_in(row))
+            and re.match(r"#+(\s|$)", row.cells[0])
+            else len(row.cells) < shape.extent and row.filled == 1
+        )
+    )
+
+
+def _without_footer(body: list[Row], shape: Shape) -> list[Row]:
+    """Less the notes at the end. They start at a blank line, or at a row that reads as a note."""
+    end = len(body)
+    for at in range(len(body) - 1, 0, -1):
+        row = body[at]
+        if _holds_data(row, shape):
+            break
+        after_blank = row.line > body[at - 1].line + 1 + "".join(body[at - 1].cells).count("\n")
+        if _starts_notes(row, body[:at][-50:], shape, after_blank):
+            end = at
+        elif len(body) - at > 200:
+            break
+    return body[:end]
+
+
+def _holds_data(row: Row, shape: Shape) -> bool:
+    if row.filled <= 2 < shape.filled and _NOTE.match(row.label):
+        return False
+    if not shape.numeric:
+        return row.filled > 1 and len(row.cells) == shape.width and not _NOTE.match(row.label)
+    marked = any(row.cell(at) and is_mark(row.cell(at)) for at in shape.numeric)
+    return marked or shape.values_in(row) > (shape.words_in(row) if _NOTE.match(row.label) else 0)
+
+
+def _starts_notes(row: Row, above: Sequence[Row], shape: Shape, after_blank: bool) -> bool:
+    """A last row of data may hold nothing but a name, so a note must look unlike the rows above."""
+    words = len(" ".join(row.cells).split())
+    if _NOTE.match(row.label) and sum(bool(_NOTE.match(r.label)) for r in above) <= len(above) / 2:
+        return True
+    if after_blank and shape.filled > 1:
+        return row.filled == 1 or words >= 4
+    if row.filled > 1:
+        return False
+    if len(row.cells) < shape.extent or shape.words_in(row):
+        return words >= 3 or (after_blank and bool(shape.numeric))
+    longest = max(len(other.label.split()) for other in above)
+    return shape.filled > 1 and words > 2 * longest + 2
+
+
+def _without_further_headers(
+    header: Row, body: list[Row], shape: Shape, source: Source, options: ReadOptions
+) -> list[Row]:
+    names = header.cells[: header.extent]
+    repeats = [row for row in body if row.cells[: len(names)] == names]
+    # In one column of words, a value may well be the column's name.
+    if repeats and options.repeated_header != "keep" and (shape.numeric or len(names) > 1):
+        if not options.repeated_header:
+            raise source.error(
+                repeats[0].line,
+                f"this line repeats the header of line {header.line}, as if two tables were joined",
+                'set repeated_header="drop" to read them as one, '
+                f"or last_line={repeats[0].line - 1} to read the first",
+            )
+        body = [row for row in body if row.cells[: len(names)] != names]
+    first = body[0] if len(body) > 2 else None
+    if first and not shape.values_in(first) and shape.words_in(first) > 1 and not options.text:
+        words = {first.cell(at) for at in shape.numeric}.difference(map(str, options.missing))
+        if not all(map(is_mark, words)) and first.cells[: len(names)] != names:
+            raise source.error(
+                first.line,
+                "this line has words over the columns of numbers, like units or a second header",
+                f"set skip_lines=[{first.line}] to leave it out, "
+                f"or header_line={first.line} to take the names from it",
+            )
+    return body
+
+
+def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -> list[str]:
+    if header is None:
+        return [""] * shape.width
+    labels = header.cells
+    if source.separator == "whitespace" and labels[0] == "#" and len(labels) > shape.width:
+        return labels[1:]
+    # R's write.table gives no heading to its row names.
+    if all(len(row.cells) == len(labels) + 1 for row in body) and any(r.cells[-1] for r in body):
+        first = [row.cells[0] for row in body]
+        counts_rows = first == [str(number + 1) for number in range(len(first))]
+        if counts_rows or (source.separator != "," and len(set(first)) == len(first)):
+            return ["", *labels]
+    return [
+        re.sub(r"^# +(?=\w+$)", "", labels[0]) if _is_savetxt(header, body) else labels[0],
+        *labels[1:],
+    ]
+
+
+def _is_savetxt(header: Row, body: list[Row]) -> bool:
+    return bool(re.search(r"e[-+]\d\d$", body[0].cells[0]))
+
+
+def _squared(
+    body: list[Row], labels: list[str], shape: Shape, source: Source, options: ReadOptions
+) -> list[Row]:
+    """Rows with a cell for each label. Empty cells past the last name don't count."""
+    width = len(labels)
+    named = Row(0, labels).extent or shape.extent
+    squared = []
+    for row in body:
+        count = len(row.cells)
+        short = count < named
+        long = count > min(width, shape.width) and row.extent > (
+            named if count > shape.width else width
+        )
+        if (short or long) and options.ragged == "drop":
+            continue
+        if long or (short and not options.ragged):
+            raise source.error(
+                row.line,
+                f"this line has {row.extent if long else count} cells where the table has {named} "
+                f"columns: {quoted(_as_written(row, source))}",
+                _ragged_hint(long, source),
+            )
+        squared.append(row if count == width else Row(row.line, (row.cells + [""] * width)[:width]))
+    if not squared:
+        raise source.error(body[0].line, "every row is ragged", "set separator or header_line")
+    return squared
+
+
+def _as_written(row: Row, source: Source) -> str:
+    return (source.separator if len(source.separator) == 1 else " ").join(row.cells)
+
+
+def _ragged_hint(long: bool, source: Source) -> str:
+    if long:
+        return 'put quotes round a cell that holds the separator, or set ragged="drop"'
+    return 'set ragged="fill" if its last cells are missing, or ragged="drop" to leave it out'

@@ -1,0 +1,64 @@
+"""Which cells stand for no value. Among numbers many do; among words, few can be trusted to."""
+
+from collections.abc import Collection
+
+from statpress.datasets.options import ReadOptions
+
+AMONG_WORDS = frozenset(
+    ["", "NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NULL", "null", "<NA>", "NaT", r"\N"]
+).union(["#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"])
+SYMBOLS = frozenset(["?", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", ":", "*"])
+# Compared without regard to case.
+AMONG_NUMBERS = SYMBOLS.union(
+    map(str.casefold, AMONG_WORDS),
+    ["none", "nil", "missing", "unknown", "not available", "n.a", "n.d.", "n/d", "nd", "k.a."],
+    ["(null)", "(blank)", "(na)", "#na", "-nan", "$-", "$ -", "??", "**", "***"],
+)
+
+# ISO 3166 countries, with the continents and sales regions among which NA is North America.
+_PLACES = """
+AD AE AF AG AI AL AM AO AQ AR AS AT AU AW AX AZ BA BB BD BE BF BG BH BI BJ BL BM BN BO BQ BR BS BT
+BV BW BY BZ CA CC CD CF CG CH CI CK CL CM CN CO CR CU CV CW CX CY CZ DE DJ DK DM DO DZ EC EE EG EH
+ER ES ET FI FJ FK FM FO FR GA GB GD GE GF GG GH GI GL GM GN GP GQ GR GS GT GU GW GY HK HM HN HR HT
+HU ID IE IL IM IN IO IQ IR IS IT JE JM JO JP KE KG KH KI KM KN KP KR KW KY KZ LA LB LC LI LK LR LS
+LT LU LV LY MA MC MD ME MF MG MH MK ML MM MN MO MP MQ MR MS MT MU MV MW MX MY MZ NC NE NF NG NI NL
+NO NP NR NU NZ OM PA PE PF PG PH PK PL PM PN PR PS PT PW PY QA RE RO RS RU RW SA SB SC SD SE SG SH
+SI SJ SK SL SM SN SO SR SS ST SV SX SY SZ TC TD TF TG TH TJ TK TL TM TN TO TR TT TV TW TZ UA UG UM
+US UY UZ VA VC VE VG VI VN VU WF WS YE YT ZA ZM ZW UK EL XK AN EU OC AP APAC EMEA LATAM ROW
+"""
+PLACE_CODES = frozenset(_PLACES.split())
+_LONGEST_MARK = max(map(len, AMONG_NUMBERS))
+
+
+def is_mark(cell: str) -> bool:
+    return cell.casefold() in AMONG_NUMBERS
+
+
+def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
+    """The values that are missing if their column is one of numbers, dates or truth values."""
+    found = {value for value in values if len(value) <= _LONGEST_MARK and is_mark(value)}
+    return _overruled(found, options)
+
+
+def among_words(values: Collection[str], options: ReadOptions, file_text: str) -> set[str]:
+    """The values that are missing in a column of text. `None` and `Na` are words there."""
+    found = set(AMONG_WORDS.union(SYMBOLS).intersection(values))
+    if found - {""}:
+        others = [value for value in values if value not in found]
+        # Beside `+`, a dash is a value.
+        if not all(any(map(str.isalnum, value)) for value in others[:1000]):
+            found -= SYMBOLS
+        if "NA" in found and _names_a_place(others, file_text):
+            found.remove("NA")
+    return _overruled(found, options)
+
+
+def _names_a_place(others: list[str], file_text: str) -> bool:
+    if not others or len(PLACE_CODES.intersection(others)) < 0.8 * len(others):
+        return False
+    # R puts quotes round every text but the NA that it means as missing.
+    return f'"{others[0]}"' not in file_text or '"NA"' in file_text
+
+
+def _overruled(found: set[str], options: ReadOptions) -> set[str]:
+    return found.union(map(str, options.missing)).difference(options.not_missing)

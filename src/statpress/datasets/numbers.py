@@ -1,0 +1,91 @@
+"""Numbers as they are written for people: `1,234.5`, `1.234,5`, `−3 %`, `($12)`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from statpress.datasets.grid import Stored
+
+MARKS = (".", ",")
+
+_MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|kr\.?|Rs\.?|zł|Kč)"
+_DRESSED = re.compile(
+    rf"""(?P<open>\()? (?P<sign>[-+−–])? \s? (?P<before>{_MONEY}|%)? \s?
+    (?P<inner_open>\()? (?P<inner_sign>[-+−–])?
+    (?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?\.?) (?P<power>[eE][-+−]?[0-9]+)?
+    (?P<late_sign>-)? \s? (?P<after>{_MONEY}|[%‰])? (?P<close>\))?""",
+    re.VERBOSE,
+)
+_INFINITE = re.compile(r"([-+−]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_CODE = re.compile(r"^0[0-9]+$", re.MULTILINE)
+
+
+def _grammar(point: str, group: str) -> re.Pattern[str]:
+    threes = rf"[1-9][0-9]{{0,2}}(?P<group>[{group}'’\s])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*"
+    lakhs = rf"[1-9][0-9]?(?:[{group}][0-9]{{2}})+,[0-9]{{3}}" if group == "," else "(?!)"
+    return re.compile(rf"(?P<whole>[0-9]*|{threes}|{lakhs})(?P<fraction>[{point}][0-9]*)?")
+
+
+_GRAMMARS = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_NOT_DIGIT = re.compile(r"[^0-9]")
+
+
+@dataclass(frozen=True, slots=True)
+class Number:
+    """`readings` has the number as Python writes it, for each decimal mark that makes sense."""
+
+    readings: dict[str, str]
+    unit: str = ""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return len(set(self.readings.values())) > 1
+
+
+def read_number(cell: str) -> Number | None:
+    if isinstance(cell, Stored):
+        return Number(dict.fromkeys(MARKS, cell))
+    if not (parts := _DRESSED.fullmatch(cell)):
+        infinite = _INFINITE.fullmatch(cell)
+        sign = "-" if cell.startswith(("-", "−")) else ""
+        return Number(dict.fromkeys(MARKS, f"{sign}inf")) if infinite else None
+    bracket = parts["open"] or parts["inner_open"]
+    signs = [sign for sign in (*parts.group("sign", "inner_sign", "late_sign"), bracket) if sign]
+    if len(signs) > 1 or bool(bracket) != bool(parts["close"]):
+        return None
+    sign = "-" if signs and signs != ["+"] else ""
+    power = (parts["power"] or "").replace("−", "-")
+    readings = {}
+    for mark, grammar in _GRAMMARS.items():
+        if digits := grammar.fullmatch(parts["digits"]):
+            fraction = (digits["fraction"] or "").replace(",", ".")
+            readings[mark] = sign + _NOT_DIGIT.sub("", digits["whole"]) + fraction + power
+    # Nobody groups the thousands of a mantissa.
+    if power and len(set(readings.values())) > 1:
+        readings = {mark: text for mark, text in readings.items() if mark in parts["digits"]}
+    return Number(readings, parts["before"] or parts["after"] or "") if readings else None
+
+
+def has_codes(cells: Sequence[str]) -> bool:
+    """Whether any cell has a leading zero that reading it as a number would lose."""
+    return bool(_CODE.search("\n".join(cells)))
+
+
+def plain_mark(cells: Sequence[str]) -> str | None:
+    """The decimal mark of undressed numbers that leave no doubt of it, "" if they are all whole.
+
+    None means that the cells need reading one by one.
+    """
+    joined = "\n".join(cells) + "\n"
+    if joined.count("\n") != len(cells):
+        return None
+    if re.fullmatch(r"(?:[-+]?[0-9]+\n)*+", joined):
+        return ""
+    for mark in MARKS:
+        point = re.escape(mark)
+        number = rf"[-+]?(?:[0-9]+(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+        if re.fullmatch(rf"(?:{number}\n)*+", joined):
+            for cell in cells:
+                if mark in cell and (found := read_number(cell)) and len(found.readings) == 1:
+                    return mark
+    return None

@@ -1,0 +1,80 @@
+"""The rows of one sheet of an xlsx, xls or ods workbook."""
+
+import re
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from statpress.datasets.grid import Row, Source, as_cell
+from statpress.errors import suggest
+
+MOST_UNPACKED_BYTES = 1 << 30
+MOST_CELLS = 100_000_000
+
+
+def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list[Row]:
+    """The wanted sheet; by default, the first visible one that holds more than a few notes."""
+    try:
+        if content.startswith(b"PK"):
+            _refuse_oversized(content, source)
+        book = CalamineWorkbook.from_filelike(BytesIO(content))
+        names = _visible(book) if wanted is None else [_named(book.sheet_names, wanted, source)]
+        longest: list[Row] = []
+        for name in names:
+            cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = [Row(line, list(map(as_cell, row))) for line, row in enumerate(cells, 1)]
+            numbered = sum(any(isinstance(cell, float | int) for cell in row) for row in cells[:50])
+            if numbered > 1:
+                return rows
+            longest = max(longest, rows, key=lambda rows: sum(row.filled for row in rows))
+        return longest
+    except (CalamineError, BadZipFile) as error:
+        raise source.error(
+            None,
+            f"this workbook can't be opened: {error}",
+            "open it in a spreadsheet program, and save it again as xlsx without a password",
+        ) from None
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    return [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+
+
+def _named(names: list[str], wanted: str | int, source: Source) -> str:
+    if str(wanted) in names:
+        return str(wanted)
+    if isinstance(wanted, str):
+        raise source.error(None, f"there is no sheet {wanted!r}", suggest(wanted, names))
+    if not 1 <= wanted <= len(names):
+        raise source.error(
+            None, f"there is no sheet {wanted}", f"the sheets are counted from 1 to {len(names)}"
+        )
+    return names[wanted - 1]
+
+
+def _refuse_oversized(content: bytes, source: Source) -> None:
+    """A small workbook can unpack to any size, and one far-off cell makes a sheet enormous."""
+    with ZipFile(BytesIO(content)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+            raise source.error(None, "this workbook unpacks to more than 1 GB", "save it as CSV")
+        for name in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                continue
+            with archive.open(name) as member:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+            if corner and _column_number(corner[1]) * int(corner[2]) > MOST_CELLS:
+                raise source.error(
+                    None,
+                    f"a sheet reaches to {(corner[1] + corner[2]).decode()}, "
+                    f"which is more than {MOST_CELLS:,} cells",
+                    "delete the unused rows and columns, or save the table as CSV",
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
