@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables.ttProgram import Program
 
 FONTS = Path(__file__).parent.parent / "src" / "statpress" / "fonts"
 PACKAGES = {
@@ -23,7 +24,7 @@ LATIN = "20-7E,A0-17F,2013-2014,2018-201E,2022,2026,20AC,2212"
 SANS = f"{LATIN},302,304,391-3C9,2070-2089,2190-2193,221A,221E,2248,2260,2264-2265"
 # What a first course in statistics writes. A page that needs more gets the full font instead.
 COMMON_MATHS = (
-    "20-7E,A0,AF,B1,B7,D7,2C6,2DC,302-305,393-3A9,2016,2026,2032,2061-2064,210E,2115,211D,203E,"
+    "20-7E,A0,AF,B1,B7,D7,2C6,2DC,302-305,393-3A9,2016,2026,2032-2033,2061-2064,210E,2115,211D,203E,"
     "2192,21D2,2202,2207-2208,220F,2211-2212,2217,221A,221D-221E,2223,222B,223C,2248,2260,"
     "2264-2265,22A4,22C5,22EF,23DF,1D400-1D467,1D4A9,1D53C,1D6FC-1D71B,1D7CF,1D7D9"
 )
@@ -40,6 +41,8 @@ def cut(source: Path, characters: str, *targets: str, family: str = "") -> None:
     subsetter = subset.Subsetter(options)
     subsetter.populate(unicodes=subset.parse_unicodes(characters))
     subsetter.subset(font)
+    if "MATH" in font:
+        suit_browsers(font)
     if family:
         # The licence reserves the name "Source" for unaltered copies.
         for record in font["name"].names:
@@ -49,6 +52,24 @@ def cut(source: Path, characters: str, *targets: str, family: str = "") -> None:
     for target in targets:
         font.flavor = "woff2" if target.endswith(".woff2") else None
         font.save(FONTS / target)
+
+
+def suit_browsers(font: TTFont) -> None:
+    """TeX treats a lone letter and a prime specially. Browsers don't, so the font must."""
+    constants = font["MATH"].table.MathConstants
+    # Otherwise the subscript of a letter with a tail, such as β, sinks below its neighbours'.
+    constants.SubscriptBaselineDropMin.Value = 0
+    constants.SuperscriptBaselineDropMax.Value = 350
+    # These are drawn already raised, and would be shrunk and raised again as superscripts.
+    for name in {font.getBestCmap().get(code) for code in (0x2032, 0x2033, 0x2034)} - {None}:
+        glyph = font["glyf"][name]
+        glyph.coordinates, glyph.endPtsOfContours, glyph.flags = glyph.getCoordinates(font["glyf"])
+        glyph.numberOfContours, glyph.program = len(glyph.endPtsOfContours), Program()
+        glyph.program.fromBytecode(b"")
+        glyph.coordinates.scale((1.35, 1.35))
+        glyph.coordinates.translate((0, -480))
+        glyph.coordinates.toInt()
+        font["hmtx"][name] = tuple(round(1.35 * length) for length in font["hmtx"][name])
 
 
 def main() -> None:

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from statpress.course.current import rng as rng
     from statpress.datasets.reader import read_table as read_table
     from statpress.errors import StatpressError as StatpressError
+    from statpress.exhibits import marks as marks
+    from statpress.exhibits import numbers as numbers
     from statpress.exhibits.extras import download as download
     from statpress.exhibits.extras import source as source
     from statpress.exhibits.plot import Panel as Panel
@@ -61,7 +63,9 @@ _HOMES = {
     "table": "exhibits.tabulate",
 }
 
-__all__ = list(_HOMES)
+_MODULES = ("marks", "numbers")
+
+__all__ = [*_HOMES, *_MODULES]
 
 
 def __dir__() -> list[str]:
@@ -71,6 +75,8 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:
 
     def __getattr__(name):
+        if name in _MODULES:
+            return import_module(f"statpress.exhibits.{name}")
         if name not in _HOMES:
             raise AttributeError(
                 f"statpress has no {name!r}", name=name, obj=import_module(__name__)

@@ -181,7 +181,7 @@ def build(**given: Any) -> None:
         from statpress import pipeline
 
         report = pipeline.build(_options(given), painter, console.progress)
-    console.summary(report, time.perf_counter() - started)
+    console.summary(report, time.perf_counter() - started, told=set())
 
 
 @cli.command()

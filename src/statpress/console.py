@@ -26,11 +26,14 @@ def progress(name: str, done: int, total: int) -> None:
     click.echo(f"\r{line[:width].ljust(width)}\r", nl=False)
 
 
-def summary(report: "Report", seconds: float) -> None:
+def summary(report: "Report", seconds: float, told: set[str]) -> None:
+    """`told` gathers the notices given, so that a preview gives each only once."""
     edition, documents = report.edition, report.site.documents
     notices = [*edition.course.notices, *(n for document in documents for n in document.notices)]
-    for notice in dict.fromkeys(map(str, notices)):
-        click.echo(f"{click.style('note', fg='yellow')}: {notice}", err=True)
+    for notice in map(str, notices):
+        if notice not in told:
+            told.add(notice)
+            click.echo(f"{click.style('note', fg='yellow')}: {notice}", err=True)
 
     for page in report.pages:
         if page.front.draft and not edition.includes(page):

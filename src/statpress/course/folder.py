@@ -37,9 +37,7 @@ class Course:
     feeds: Mapping[str, Copy] = field(default_factory=dict)
 
     def name_of(self, path: Path) -> str:
-        """A file as messages and records call it: the same from any folder, on any system."""
-        name = path.relative_to(self.root) if path.is_relative_to(self.root) else path
-        return unicodedata.normalize("NFC", name.as_posix())
+        return name_in(self.root, path)
 
     def own_file(self, path: Path, place: Place) -> Path:
         """`path`, if it is a file that really lies in the course and so may be published."""
@@ -125,10 +123,7 @@ class Course:
 def load_course(
     root: Path, profile: str | None = None, data: Mapping[str, Path] | None = None
 ) -> Course:
-    root = root.resolve()
-    if not (root / FILE).is_file():
-        hint = "run this in a course's folder, or start one with `statpress init`"
-        raise StatpressError(f"there is no {FILE} in {root}", hint)
+    root = course_root(root)
     notices: list[StatpressError] = []
     is_quarto = (root / quarto.PROJECT_FILE).is_file()
     defaults = quarto.project_defaults(root, notices) if is_quarto else {}
@@ -145,6 +140,20 @@ def load_course(
         {name: path.absolute() for name, path in (data or {}).items()},
         tuple(notices),
     )
+
+
+def course_root(folder: Path) -> Path:
+    root = folder.resolve()
+    if not (root / FILE).is_file():
+        hint = "run this in a course's folder, or start one with `statpress init`"
+        raise StatpressError(f"there is no {FILE} in {root}", hint)
+    return root
+
+
+def name_in(root: Path, path: Path) -> str:
+    """A file as messages and records call it: the same from any folder, on any system."""
+    name = path.relative_to(root) if path.is_relative_to(root) else path
+    return unicodedata.normalize("NFC", name.as_posix())
 
 
 def enclosing_course(start: Path) -> Path:

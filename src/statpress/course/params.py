@@ -22,7 +22,7 @@ class Params(dict[str, Any]):
         return [str(name) for name in self]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Params, (list(dict.items(self)),)
+        return Params, (dict(dict.items(self)),)
 
 
 def resolve(declared: Mapping[str, Any], overrides: Mapping[str, Any]) -> Params:

@@ -73,11 +73,12 @@ def draw_sheet(sheet: Sheet) -> str:
         axes.set_position(
             (left / width, bottom / height, 1 - (left + right) / width, inner / height)
         )
+        axes.apply_aspect()
         # Level text above the axis is easier to read than text turned on its side.
         for row, text in enumerate(heading):
             figure.text(0, 1 - (13 + LINE * row) / height, text)
         for row, text in enumerate(reversed(footing)):
-            centre = (left + width - right) / 2 / width
+            centre = fmean(axes.get_position().intervalx)
             figure.text(centre, (6 + LINE * row) / height, text, ha="center")
         _annotate(axes, layers, sheet.frames, inner)
         return to_svg(figure, shown=sheet.shown)
@@ -147,6 +148,8 @@ def _draw_panel(axes: Axes, panel: Panel, layers: Layers, frames: int, width: in
     for name, limits in [("xlim", panel.x_limits), ("ylim", panel.y_limits)]:
         if limits[0] != limits[1]:
             axes.update({name: limits})
+    if panel.equal_scales:
+        axes.set_aspect("equal", adjustable="box", anchor="SW")
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0, pad=5)
     set_ticks(axes.xaxis, 7 if width == WIDE[0] else 5)

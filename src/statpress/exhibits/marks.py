@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from statpress.errors import StatpressError, suggest
 from statpress.exhibits.style import COLOURS
@@ -41,6 +41,12 @@ class Mark:
             if field.type is ArrayLike:
                 copy = np.array(getattr(self, field.name), dtype=float, ndmin=1, order="C")
                 object.__setattr__(self, field.name, copy)
+
+    def values_along(self, axis: str) -> NDArray[np.float64]:
+        """The coordinates that the mark reaches on the "x" or the "y" axis."""
+        names = ("x", "edges") if axis == "x" else ("y", "ys", "low", "high", "heights")
+        arrays = [np.ravel(np.asarray(getattr(self, name, ()), dtype=float)) for name in names]
+        return np.concatenate(arrays)
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import TYPE_CHECKING
 
-from statpress.exhibits.marks import Mark
+import numpy as np
+
+from statpress.exhibits.marks import Bins, Mark
 from statpress.exhibits.svg import to_svg
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class Panel:
     y_log: bool = False
     x_limits: Limits = (None, None)
     y_limits: Limits = (None, None)
+    equal_scales: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +72,36 @@ class Plot:
             return to_svg(self.figure())
 
 
-def beside(*plots: Plot) -> Plot:
-    """Several plots as one figure."""
+def beside(*plots: Plot, share: bool = False) -> Plot:
+    """Several plots as one figure. With `share`, axes that have the same label get one range."""
     panels = [panel for plot in plots for panel in plot.panels]
+    if share:
+        panels = [
+            replace(
+                panel,
+                x_limits=_range([p for p in panels if p.x_label == panel.x_label], "x"),
+                y_limits=_range([p for p in panels if p.y_label == panel.y_label], "y"),
+            )
+            for panel in panels
+        ]
     return Plot(panels, " ".join(plot.alt for plot in plots))
+
+
+def _range(panels: list[Panel], axis: str) -> Limits:
+    """Limits that hold what each panel would show by itself."""
+    lows, highs = [], []
+    for panel in panels:
+        low, high = getattr(panel, f"{axis}_limits")
+        log = getattr(panel, f"{axis}_log")
+        values = np.concatenate([[], *(mark.values_along(axis) for mark in panel.marks)])
+        values = values[np.isfinite(values) & ((values > 0) | (not log))]
+        if not values.size:
+            return low, high
+        scaled = np.log(values) if log else values
+        ends = np.array([scaled.min(), scaled.max()]) + np.ptp(scaled) * np.array([-0.05, 0.05])
+        ends = np.exp(ends) if log else ends
+        if low is None and axis == "y" and any(isinstance(mark, Bins) for mark in panel.marks):
+            low = None if log else 0
+        lows.append(float(ends[0]) if low is None else low)
+        highs.append(float(ends[1]) if high is None else high)
+    return min(lows), max(highs)

@@ -59,7 +59,8 @@ class Table:
     def html_rows(self) -> str:
         columns = [self._html_cells(index) for index in range(len(self.columns))]
         body = "".join(f"<tr>{''.join(row)}</tr>\n" for row in zip(*columns, strict=True))
-        return f"<thead>{self._html_groups()}{self._html_headings()}</thead>\n<tbody>{body}</tbody>"
+        head = f"<thead>{self._html_groups()}{self._html_headings()}</thead>\n"
+        return head * any(column.heading for column in self.columns) + f"<tbody>{body}</tbody>"
 
     def _html_groups(self) -> str:
         if not any(column.group for column in self.columns):

@@ -47,9 +47,10 @@ class Composition:
 
         if not result.title:
             result.title = _take_title(result.body) or [title_from_name(Path(self.page.url).stem)]
+        result.params = self.kernel.params
         result.values = self.prose.values
         result.data = list(self.kernel.sitting.data_used.values())
-        result.read = frozenset(self.kernel.read)
+        result.read, result.written = frozenset(self.kernel.read), frozenset(self.kernel.written)
         return result
 
     def text(self, into: list[Node], text: str, place: Place) -> None:

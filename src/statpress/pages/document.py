@@ -6,7 +6,7 @@ Text is a plain `str`, never markup. Nothing here needs pandas, matplotlib or th
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from statpress.course.current import Answer, DataUse
 from statpress.errors import Place, StatpressError
@@ -152,18 +152,20 @@ class Executed(Part):
 @dataclass(eq=False)
 class Document:
     """`files` are the images and downloads, by their address in the site; `values` are the
-    results printed in prose, as (expression, text); `read` names the course's files that the
-    page's code opened.
+    results printed in prose, as (expression, text); `read` and `written` name the course's
+    files that the page's code opened.
     """
 
     page: Page
     title: list[Node]
     description: list[Node]
     body: list[Node]
+    params: dict[str, Any] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
     values: list[tuple[str, str]] = field(default_factory=list)
     data: list[DataUse] = field(default_factory=list)
     read: frozenset[str] = frozenset()
+    written: frozenset[str] = frozenset()
     notices: list[StatpressError] = field(default_factory=list)
 
     def walk(self) -> Iterator[tuple[Part, tuple[Part, ...]]]:

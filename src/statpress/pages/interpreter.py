@@ -28,8 +28,8 @@ def configure_matplotlib() -> None:
     os.environ["MATPLOTLIBRC"] = str(MATPLOTLIBRC)
 
 
-def prepare(sitting: Sitting) -> tuple[dict[str, Any], set[str]]:
-    """Returns the page's namespace, and a set that gathers the course's files as they are read."""
+def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, Any]:
+    """Returns the page's namespace. The two sets gather the course's files as they are opened."""
     root = sitting.course.root
     begin(sitting)
     os.chdir(root)
@@ -42,17 +42,16 @@ def prepare(sitting: Sitting) -> tuple[dict[str, Any], set[str]]:
     # Where default_rng() finds its entropy when given no seed.
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
 
-    read: set[str] = set()
-
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], str | Path):
             path = Path(os.path.normpath(root / arguments[0]))
             if is_authors(path, root):
-                read.add(sitting.course.name_of(path))
+                is_writing = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+                (written if is_writing else read).add(sitting.course.name_of(path))
 
     sys.addaudithook(note)
     sys.modules["__main__"] = module = types.ModuleType("__main__")
-    return vars(module), read
+    return vars(module)
 
 
 def is_authors(path: Path, root: Path) -> bool:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import copy
 import linecache
 import re
 import sys
@@ -25,8 +26,11 @@ _HARMLESS_MAGIC = re.compile(
 
 class Kernel:
     def __init__(self, sitting: current.Sitting, params: Params) -> None:
-        self.sitting = sitting
-        self.namespace, self.read = prepare(sitting)
+        # The cells may alter theirs, and templates must see what the author set.
+        self.sitting, self.params = sitting, copy.deepcopy(params)
+        self.read: set[str] = set()
+        self.written: set[str] = set()
+        self.namespace = prepare(sitting, self.read, self.written)
         self.namespace.update(params=params, answer=current.answer, student=sitting.draw.student)
         vars(builtins)["display"] = outputs.display
         self.seal = Seal(self.namespace)

@@ -130,6 +130,10 @@ def _laid_out(tex: str) -> str:
 def _tidied(mathml: str) -> str:
     """Well-formed XML, with each grouped number in one piece."""
     mathml = mathml.replace("&ApplyFunction;", "&#x2061;")
+    # Chromium sizes a bracket that carries a script, as in \Big)^2, only inside a row.
+    mathml = re.sub(
+        r"(<msub>|<msup>|<msubsup>)(<mo minsize[^<]*</mo>)", r"\1<mrow>\2</mrow>", mathml
+    )
     return re.sub(r'(?<=\d)</mn><mo rspace="0">,</mo><mn>(?=\d{3}(?!\d))', ",", mathml)
 
 

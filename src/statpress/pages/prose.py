@@ -82,6 +82,7 @@ class ProseRenderer:
                 expressions = [expression]
             else:
                 expressions = _split_values(piece, place)[1::2]
+            _check_names(expressions, namespace, place)
             self._waiting.append((piece, place, expressions))
             arguments = "".join(f", ({expression})" for expression in expressions)
             source = f"{{{{{left} _fill({len(self._waiting) - 1}{arguments}) {right}}}}}"
@@ -168,6 +169,13 @@ def _node(piece: Piece, place: Place) -> Node:
             items = [(item[1].strip(), item[2], item[3].strip()) for item in cited if item]
             return Citation(text, items, text.startswith("["), children=[text], place=place)
     return text
+
+
+def _check_names(expressions: list[str], namespace: dict[str, Any], place: Place) -> None:
+    for name in namespace.keys() & {"true", "false", "none", "self"}:
+        if re.search(rf"(?<![\w.\"']){name}\b", " ".join(expressions)):
+            cause = f"in prose, `{name}` is Jinja's own word and not your variable"
+            raise StatpressError(cause, "give the variable another name", place)
 
 
 def _is_jinja(piece: Piece, dialect: Dialect) -> bool:

@@ -1,6 +1,7 @@
 """The course's menu as one page sees it. Its length is bounded, however long the course is."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from statpress.pages.document import Document, plain_text
 from statpress.pages.navigation import Entry
@@ -18,7 +19,7 @@ class Item:
     description: str = ""
     current: bool = False
     children: list["Item"] = field(default_factory=list)
-    document: Document | None = None
+    params: dict[str, Any] = field(default_factory=dict)
 
 
 class Menu:
@@ -31,7 +32,12 @@ class Menu:
 
     def around(self, document: Document | None) -> list[Item]:
         trail = self._trails.get(document, ()) if document else ()
-        return self._items(self._root.children, trail, document)
+        items = self._items(self._root.children, trail, document)
+        home = self._root.document
+        # The course's name already leads home, unless that page is a handout with its own title.
+        if home and (title := plain_text(home.title)) != self._root.title:
+            items.insert(0, Item(title, home.page.url, "", home is document))
+        return items
 
     def _note_trails(self, entry: Entry, trail: tuple[int, ...]) -> None:
         if entry.document:
@@ -42,7 +48,8 @@ class Menu:
     def _whole(self, entry: Entry) -> Item:
         own = entry.document
         url, about = (own.page.url, plain_text(own.description)) if own else ("", "")
-        return Item(entry.title, url, about, False, list(map(self._whole, entry.children)), own)
+        children = list(map(self._whole, entry.children))
+        return Item(entry.title, url, about, False, children, own.params if own else {})
 
     def _items(
         self, entries: list[Entry], trail: tuple[int, ...], current: Document | None

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from jinja2 import (
     ChoiceLoader,
@@ -14,6 +14,7 @@ from jinja2 import (
     TemplateNotFound,
     TemplateSyntaxError,
 )
+from jinja2.bccache import Bucket, BytecodeCache
 
 from statpress.course.folder import Course
 from statpress.course.text import read_text
@@ -21,6 +22,19 @@ from statpress.errors import Place, StatpressError, suggest
 from statpress.pages.jinja import FILTERS
 
 THEME = Path(__file__).parent.parent / "theme"
+
+
+class _Compiled(BytecodeCache):
+    """Spares a preview from compiling templates again. Jinja checks each against its source."""
+
+    code: ClassVar[dict[str, bytes]] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        if bucket.key in self.code:
+            bucket.bytecode_from_string(self.code[bucket.key])
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self.code[bucket.key] = bucket.bytecode_to_string()
 
 
 class Templates:
@@ -32,6 +46,7 @@ class Templates:
         own, theme = map(self._loader, self._folders)
         self._environment = Environment(
             loader=ChoiceLoader([own, PrefixLoader({"theme": theme}), theme]),
+            bytecode_cache=_Compiled(),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,

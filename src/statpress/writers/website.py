@@ -185,6 +185,7 @@ class PageWriter:
             "body": Markup(writer.body(body)),
             "author": document.page.front.author if document else "",
             "date": document.page.front.date if document else "",
+            "params": document.params if document else settings.params,
             "data": document.data if document else [],
             "sections": [
                 {"title": plain_text(node.children), "id": node.label, "level": heading_level(node)}

@@ -1,0 +1,1 @@
+"""`statpress serve`: a site on loopback that follows the author's edits."""

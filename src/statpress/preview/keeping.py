@@ -1,0 +1,113 @@
+"""A runner that does no more than an edit needs: nothing, new prose, or the page's cells again."""
+
+import pickle
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from statpress.cache import fingerprint
+from statpress.course.folder import PAGE_SUFFIXES
+from statpress.course.settings import FILE
+from statpress.errors import Place
+from statpress.pages.blocks import Block, Cell, Division, Page
+from statpress.pages.document import Document
+from statpress.runner import Job, Outcome, Runner, page_task, replay_page, run_page
+from statpress.workers import Scheduler, Task, Worker
+
+MOST_ALIVE = 12
+# Every build reads these for itself, so they matter to a page's code only if that opened them.
+_READ_BY_BUILDS = (*PAGE_SUFFIXES, ".bib", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
+
+
+@dataclass
+class _Kept:
+    """`code` and `source` are hashes of what the cells, and the whole Document, depend on."""
+
+    code: str
+    source: str
+    document: bytes
+    read: frozenset[str]
+    worker: Worker | None
+
+
+class KeepingRunner(Runner):
+    """The pages that ran last stay alive, with their namespaces."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, _Kept] = {}
+        self.written: set[str] = set()
+
+    def forget_readers_of(self, changed: Mapping[str, Path]) -> None:
+        for name, path in changed.items():
+            readers = [page for page, kept in self._kept.items() if name in kept.read]
+            is_ours = (
+                name == FILE
+                or name.startswith("templates/")
+                or path.suffix.lower() in _READ_BY_BUILDS
+            )
+            # A library written in C can read a file without our seeing it. One that has come
+            # and gone again, though, was an editor's temporary file.
+            if not readers and not is_ours and path.is_file():
+                readers = list(self._kept)
+            for page in readers:
+                self._forget(page)
+
+    def close(self) -> None:
+        for page in list(self._kept):
+            self._forget(page)
+
+    def submit(self, job: Job, scheduler: Scheduler, done: Callable[[Outcome], None]) -> None:
+        name, settings = job.page.name, job.course.settings
+        code = fingerprint(
+            list(_steps(job.page.blocks, job.page)), job.params, job.draw, settings.data
+        )
+        source = fingerprint(code, job.page, settings.macros)
+        kept = self._kept.get(name)
+        if kept and kept.source == source:
+            # Linking alters a Document, so each build gets its own copy.
+            done(pickle.loads(kept.document))
+            return
+        alive = (
+            kept.worker
+            if kept and kept.code == code and kept.worker and kept.worker.is_alive()
+            else None
+        )
+
+        def finish(outcome: Outcome, worker: Worker) -> None:
+            if isinstance(outcome, Document):
+                self._keep(name, _Kept(code, source, pickle.dumps(outcome), outcome.read, worker))
+                self.written |= outcome.written
+            elif not alive:
+                worker.stop()
+            done(outcome)
+
+        if alive:
+            timeout = job.page.front.timeout or settings.timeout
+            task = Task(replay_page, (job,), finish, Place(name), lambda: alive, timeout)
+        else:
+            self._forget(name)
+            task = page_task(job, partial(run_page, keep=True), finish, scheduler)
+        scheduler.waiting.append(task)
+
+    def _keep(self, name: str, kept: _Kept) -> None:
+        self._kept.pop(name, None)
+        self._kept[name] = kept
+        for old in [one for one in self._kept.values() if one.worker][:-MOST_ALIVE]:
+            assert old.worker
+            old.worker.stop()
+            old.worker = None
+
+    def _forget(self, name: str) -> None:
+        if (kept := self._kept.pop(name, None)) and kept.worker:
+            kept.worker.stop()
+
+
+def _steps(blocks: Sequence[Block], page: Page) -> Iterator[object]:
+    """What a run does, without where it stands in the file or how its outputs are captioned."""
+    for block in blocks:
+        if isinstance(block, Cell) and page.runs(block):
+            yield block.code, block.options.error, block.options.fig_width, block.options.fig_height
+        elif isinstance(block, Division):
+            inner = list(_steps(block.blocks, page))
+            yield from [["solution", inner]] if block.kind == "solution" else inner

@@ -1,0 +1,93 @@
+"""Builds into the preview's own folder, again after every edit, until the author stops it."""
+
+import multiprocessing
+import shutil
+import socket
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from statpress import console, workers
+from statpress.cache import make_state_folder
+from statpress.course.folder import RECORD, STATE_FOLDER, course_root, name_in
+from statpress.errors import BuildError, StatpressError
+from statpress.options import Options
+from statpress.painter import Painter, painting
+from statpress.preview.server import serve
+
+PORTS = range(8000, 8050)
+
+
+def preview(options: Options, port: int | None) -> None:
+    root = course_root(options.course)
+    listener = _listen(port)
+    port = listener.getsockname()[1]
+    folder = root / STATE_FOLDER / f"preview-{port}"
+    make_state_folder(folder)
+    options = replace(options, course=root, output=folder, formats=("html",))
+
+    context: Any = multiprocessing.get_context(workers.START_METHOD)
+    connection, theirs = context.Pipe()
+    watched = [root, *(path.resolve() for path in options.data.values())]
+    server = context.Process(target=serve, args=(listener, folder, watched, theirs, connection))
+    server.start()
+    theirs.close()
+    listener.close()
+    try:
+        with painting() as painter, suppress(KeyboardInterrupt):
+            painter.warm_up()
+            click.echo(f"Previewing at http://127.0.0.1:{port}/ (Ctrl-C to stop)")
+            _follow_edits(options, painter, connection)
+    finally:
+        server.kill()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _listen(port: int | None) -> socket.socket:
+    for candidate in PORTS if port is None else [port]:
+        with suppress(OSError):
+            return socket.create_server(("127.0.0.1", candidate))
+    which = f"ports {PORTS[0]} to {PORTS[-1]} are" if port is None else f"port {port} is"
+    raise StatpressError(f"{which} not free", "choose another with --port")
+
+
+def _follow_edits(options: Options, painter: Painter, server: Any) -> None:
+    from statpress import pipeline
+    from statpress.preview.keeping import KeepingRunner
+
+    told: set[str] = set()
+    # Its first message says that it is watching.
+    server.recv()
+    with closing(KeepingRunner()) as runner:
+        while True:
+            started = time.perf_counter()
+            try:
+                report = pipeline.build(options, painter, lambda *_: None, runner)
+                server.send("")
+                console.summary(report, time.perf_counter() - started, told)
+            except BuildError as error:
+                server.send(str(error))
+                console.failure(error, "the preview is waiting for an edit")
+            changed = _next_edit(server, options.course, ignored=runner.written)
+            click.echo(f"Changed: {', '.join(list(changed)[:5])}{', …' * (len(changed) > 5)}")
+            runner.forget_readers_of(changed)
+
+
+def _next_edit(server: Any, root: Path, ignored: set[str]) -> dict[str, Path]:
+    while True:
+        paths = server.recv()
+        while server.poll():
+            paths |= server.recv()
+        named = {name_in(root, path): path for path in sorted(paths) if _is_source(path, root)}
+        if changed := {name: path for name, path in named.items() if name not in ignored}:
+            return changed
+
+
+def _is_source(path: Path, root: Path) -> bool:
+    """Not part of a built site or of a Python environment."""
+    inside = [folder for folder in (path, *path.parents) if folder.is_relative_to(root)][:-1]
+    return not any((folder / name).exists() for folder in inside for name in (RECORD, "pyvenv.cfg"))
