@@ -103,7 +103,11 @@ def cases():
             scheme = f"{folds}-fold" if folds else "leave-one-out"
             name = f"Elastic net {scheme}, {n} x {p}{', scaled' * standardize}"
             yield name, partial(elastic_net, name, n, p, folds, correlation, standardize, target)
-    for n, p, scaled, target in [(100_000, 50, 0, 10), (20_000, 120, 0, None), (100_000, 50, 1, None)]:
+    for n, p, scaled, target in [
+        (100_000, 50, 0, 10),
+        (20_000, 120, 0, None),
+        (100_000, 50, 1, None),
+    ]:
         name = f"Ridge leave-one-out, {n} x {p}{', scaled' * scaled}"
         yield name, partial(ridge, name, n, p, bool(scaled), target)
     for n, p, offset, target in [(10**6, 20, 0, 4), (200_000, 60, 1000, None), (7, 1, 0, None)]:

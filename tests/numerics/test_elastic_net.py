@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.optimize import linprog
 
 from statpress.errors import StatpressError
 from statpress.numerics import active_set
@@ -64,7 +65,10 @@ def test_a_solver_that_runs_out_of_steps_says_so(monkeypatch):
         solve_safely(Problem(*awkward_data("plain", 9, 3), Rules(True, True)), 1, 2)
 
 
-def test_a_lasso_penalty_lost_in_rounding_is_refused_on_wide_data():
-    problem = Problem(*awkward_data("plain", 6, 12), Rules(True, True))
-    with pytest.raises(StatpressError, match="too small to choose"):
-        solve_grid(problem, Penalties(np.array([1e-14]), np.zeros(1)))
+@pytest.mark.parametrize("l1", [1e-9, 1e-14, 1e-20])
+def test_a_vanishing_lasso_on_wide_data_is_the_exact_fit_of_least_norm(l1):
+    x, y = awkward_data("plain", 8, 30)
+    problem = Problem(x, y, Rules(False, False))
+    parts = linprog(np.ones(60), A_eq=np.hstack([x, -x]), b_eq=y).x
+    found = problem.coefficients(solve_grid(problem, Penalties(np.array([l1]), np.zeros(1))))
+    np.testing.assert_allclose(found[0], parts[:30] - parts[30:], atol=1e-7)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.result import Result
 from statpress.exhibits.table import Column, Table
 from statpress.models.fit import Fit
+from statpress.models.fit_plots import overlaid_curves
 from statpress.models.ols import OLS
 from statpress.models.ols_summary import estimate
 from statpress.models.penalised import PenalisedFit
@@ -33,7 +35,7 @@ _STATISTICS: dict[str, tuple[str, Callable[[float], str]]] = {
 
 def compare(*fits: Fit | Sequence[Fit] | Mapping[str, Fit], **named: Fit) -> "Comparison":
     """Fits given one by one, as a list, as a dictionary of names, or as keywords."""
-    models: list[tuple[str, Fit]] = []
+    models: list[tuple[str, Any]] = []
     for given in [*fits, named]:
         if isinstance(given, Mapping):
             models += [(str(name), fit) for name, fit in given.items()]
@@ -74,20 +76,22 @@ class Comparison(Result):
         for at, (name, fit) in enumerate(self.models):
             values = statistics[shown].iloc[at].items()
             cells = [_STATISTICS[str(key)][1](v) if math.isfinite(v) else "" for key, v in values]
-            estimates = _cells(fit.coef, terms, "{}")
+            estimates = _cells(fit.coef, terms, "{}") + cells
+            columns.append(Column("Estimate", estimates, numeric=True, group=name))
             if isinstance(fit, OLS) and not fit.is_exact:
                 errors = _cells(fit.se, terms, "({})") + [""] * len(shown)
-                columns.append(Column("Estimate", estimates + cells, numeric=True, group=name))
                 columns.append(Column("(SE)", errors, numeric=True, group=name))
-            else:
-                columns.append(Column("Estimate", estimates + cells, numeric=True, group=name))
         return Table(columns, f"{counted(len(self.models), 'fit')} side by side", self._notes())
 
     def plot(self) -> Plot:
-        """A panel for each slope, those that most fits share first."""
+        """The fitted curves, if they share their axes; otherwise a panel for each shared term."""
+        axes = {(fit.design.only_predictor, fit.design.response_name) for _, fit in self.models}
+        if len(axes) == 1 and axes.pop()[0] is not None:
+            return overlaid_curves({name: fit.plot() for name, fit in self.models})
         coef = self.coef
         slopes = coef.drop(index="Intercept", errors="ignore") if len(coef) > 1 else coef
-        order = np.argsort(slopes.isna().sum(axis=1).to_numpy(), kind="stable")
+        sharing = slopes.notna().sum(axis=1).to_numpy()
+        order = np.argsort(-sharing, kind="stable")[: (sharing >= min(2, sharing.max())).sum()]
         panels, ranges = [], []
         for term, row in slopes.iloc[order[:PANELS]].iterrows():
             present = row.dropna()

@@ -167,17 +167,21 @@ class CrossValidation(Result):
     @property
     def edges(self) -> dict[str, str]:
         """Each penalty whose grid should go further, and which way: "smaller" or "larger"."""
+        if not self._grid.axes:
+            return {}
         candidate, point = self._locate(self._best)
-        best, edges = self._grid.at(point), {}
-        all_zero = bool(self._grid.axes) and not candidate.solutions[point].any()
-        for name, values in self._grid.axes.items():
-            value = best.axes[name][0]
-            no_effect = name == "l1_ratio" and best.penalties.unpenalised[0]
-            if len(values) == 1 or no_effect or all_zero:
+        tied = np.flatnonzero(self._mse <= self._mse[self._best] * (1 + TIE)) % len(self._grid)
+        # Once every slope is zero, no heavier penalty differs; and no penalty has no mix.
+        all_zero = not candidate.solutions[point].any()
+        no_mix = all_zero or self._grid.penalties.unpenalised[point]
+        edges = {}
+        for name, values in self._grid.points.items():
+            if values.min() == values.max() or (name == "l1_ratio" and no_mix):
                 continue
-            if value == values.min() > 0:
+            ceiling = 1 if name == "l1_ratio" else np.inf
+            if values[tied].min() == values.min() > 0:
                 edges[name] = "smaller"
-            elif value == values.max() and (name != "l1_ratio" or value < 1):
+            elif values[point] == values.max() < ceiling and not all_zero:
                 edges[name] = "larger"
         return edges
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from statpress.models.cross_validation import CrossValidation
 
 KINDS = ("curve", "heatmap")
-ERROR = "Held-out mean squared error"
+ERROR = "Held-out MSE"
 MOST_WHISKERS = 34
 
 

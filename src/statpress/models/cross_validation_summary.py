@@ -21,8 +21,8 @@ MOST_COLUMNS = 8
 def validation_summary(result: "CrossValidation", penalty: str) -> Table:
     """`penalty` says what is penalised, or is empty for least squares."""
     shown = _pivoted(result) if len(varying_axes(result)) == 2 else _listed(result)
-    notes = [f"{result.design.rows_note} In the penalty, {penalty}." if penalty else ""]
-    notes[0] = notes[0] or f"{result.design.rows_note} Fitted by least squares."
+    method = f"In the penalty, {penalty}." if penalty else "Fitted by least squares."
+    notes = [f"{result.design.rows_note} {method}"]
     best, one_se = result.best, result.one_se
     if len(result.table) > 1:
         notes.append(

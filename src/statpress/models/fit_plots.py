@@ -1,19 +1,23 @@
 """Plots of one fit: against its data, and the four that check least squares' assumptions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statpress.exhibits.marks import Line, Mark, Note, Points, Rule
+from statpress.errors import StatpressError, suggest
+from statpress.exhibits.marks import Band, Colour, Line, Mark, Note, Points, Rule, series_style
 from statpress.exhibits.numbers import counted, num, plain, sig
 from statpress.exhibits.plot import Panel, Plot
 from statpress.models.columns import name_rows
 from statpress.models.design import Design
+from statpress.models.inference import level_name
 from statpress.numerics.arrays import Floats, Indices
 
+BANDS = ("confidence", "prediction", "both")
 MOST_POINTS = 2000
 NAMED_POINTS = 2
 
@@ -41,6 +45,53 @@ def curve_plot(
     return Plot([Panel(marks, x_label=name, y_label=design.response_name)], alt)
 
 
+def band_plot(
+    design: Design,
+    method: str,
+    band: str,
+    level: float,
+    intervals: Callable[[Floats, float], dict[str, Floats]],
+) -> Plot:
+    if band not in BANDS:
+        raise StatpressError(f"there is no {band!r} band", suggest(band, BANDS))
+    if design.only_predictor is None:
+        raise StatpressError(
+            "a band can be drawn only against one numeric predictor",
+            "fit.bands(data) gives the intervals as a table",
+        )
+    x, matrix = design.curve()
+    ends = intervals(matrix, level)
+    styles: list[tuple[str, str, Colour]] = [
+        ("prediction", "pred", "grey"),
+        ("confidence", "conf", "orange"),
+    ]
+    bands = [
+        Band(
+            x,
+            ends[f"{key}_low"],
+            ends[f"{key}_high"],
+            colour=colour,
+            label=f"{level_name(level)} {kind} band",
+        )
+        for kind, key, colour in styles
+        if band in (kind, "both")
+    ]
+    return curve_plot(design, lambda _: ends["fitted"], method, bands)
+
+
+def overlaid_curves(curves: Mapping[str, Plot]) -> Plot:
+    """The lines of several `curve_plot`s, over the points of the one that has the most."""
+    panels = {name: plot.panels[0] for name, plot in curves.items()}
+    scatters = [mark for each in panels.values() for mark in each.marks if isinstance(mark, Points)]
+    marks: list[Mark] = [replace(max(scatters, key=lambda mark: np.size(mark.x)), colour="grey")]
+    for place, (name, panel) in enumerate(panels.items()):
+        colour, dash = series_style(place)
+        lines = [mark for mark in panel.marks if isinstance(mark, Line)]
+        marks += [replace(line, colour=colour, dash=dash, label=name) for line in lines]
+    alt = " ".join(f"{name}: {plot.alt}" for name, plot in curves.items())
+    return Plot([replace(panel, marks=marks)], alt)
+
+
 def observed_against_fitted(design: Design, fitted: Floats, method: str) -> Plot:
     y, name = design.response, design.response_name
     ends = [min(y.min(), fitted.min()), max(y.max(), fitted.max())]
@@ -48,7 +99,7 @@ def observed_against_fitted(design: Design, fitted: Floats, method: str) -> Plot
         Line(ends, ends, colour="grey", dash="dashed", width=1.5, label="Perfect fit"),
         _scatter(fitted, y, label="Observed"),
     ]
-    worst = np.abs(y - fitted).argmax()
+    worst = int(np.abs(y - fitted).argmax())
     alt = (
         f"Observed {name} against the {method.lower()} fit, for {_rows_shown(design.n)}. "
         f"The largest miss is {sig(abs(y - fitted)[worst])}, in {name_rows([design.index[worst]])}."
@@ -98,11 +149,12 @@ def diagnostic_plots(rows: pd.DataFrame) -> Plot:
             x_limits=(0, None),
         ),
     ]
+    largest, strongest = int(size.argmax()), int(cooks.argmax())
     alt = (
         f"Four diagnostic plots for {_rows_shown(len(judged))}: residuals against fitted values, "
         "against normal quantiles, their spread, and against leverage. The largest standardised "
-        f"residual is {num(standard[size.argmax()])}, in {name_rows([labels[size.argmax()]])}; the "
-        f"largest Cook's distance is {sig(cooks.max())}, in {name_rows([labels[cooks.argmax()]])}."
+        f"residual is {num(standard[largest])}, in {name_rows([labels[largest]])}; the "
+        f"largest Cook's distance is {sig(cooks.max())}, in {name_rows([labels[strongest]])}."
     )
     if len(judged) < len(rows):
         alt += f" Not shown, having leverage 1: {counted(len(rows) - len(judged), 'row')}."

@@ -70,6 +70,7 @@ def _parse(text: str, columns: dict[str, str]) -> Formula:
     pieces = _pieces(right, columns)
     _refuse_arithmetic(pieces)
     terms, intercept = _sum_of_variables(pieces, others) or _expanded(text, pieces, others)
+    _refuse_idle_removals(pieces, terms)
     if (response,) in terms:
         raise StatpressError(f"{response.label} is on both sides of {text!r}", "remove one")
     if not terms and not intercept:
@@ -186,6 +187,17 @@ def _refuse_arithmetic(pieces: list[Piece]) -> None:
             )
 
 
+def _refuse_idle_removals(pieces: list[Piece], terms: list[Term]) -> None:
+    """In `y ~ a - b`, nothing is removed, so a difference was probably meant."""
+    used = {variable for term in terms for variable in term}
+    for piece in () if "." in pieces else pieces:
+        if isinstance(piece, Variable) and piece not in used and pieces.count(piece) == 1:
+            raise StatpressError(
+                f"the formula removes {piece}, which is not one of its terms",
+                f"for a difference, write I(... - {piece})",
+            )
+
+
 def _operand_before(pieces: list[Piece], at: int) -> list[Piece]:
     depth = 0
     for start in range(at - 1, -1, -1):
@@ -209,12 +221,7 @@ def _sum_of_variables(
         if operand in ("0", "1"):
             intercept = (operand == "1") == (sign == "+")
         elif isinstance(operand, Variable) and sign == "-":
-            if operand not in chosen:
-                raise StatpressError(
-                    f"the formula removes {operand}, which is not one of its terms",
-                    f"for a difference, write I(... - {operand})",
-                )
-            del chosen[operand]
+            chosen.pop(operand, None)
         elif isinstance(operand, Variable):
             chosen[operand] = None
         elif operand == "." and sign == "+":

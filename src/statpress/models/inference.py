@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from statpress.errors import StatpressError
+from statpress.exhibits.numbers import plain
+from statpress.models.arguments import check_level
 from statpress.numerics.arrays import Floats
 
 
@@ -22,6 +23,8 @@ def t_multiplier(level: float, df: int) -> float:
     """How many standard errors a two-sided interval reaches on each side."""
     from scipy.special import stdtrit
 
-    if not 0 < level < 1:
-        raise StatpressError(f"the level is {level}", "give a share between 0 and 1, such as 0.95")
-    return -float(stdtrit(df, (1 - level) / 2))
+    return -float(stdtrit(df, (1 - check_level(level)) / 2))
+
+
+def level_name(level: float) -> str:
+    return f"{plain(100 * check_level(level))}%"

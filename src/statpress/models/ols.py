@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 
 from statpress.errors import StatpressError, suggest
-from statpress.exhibits.marks import Band
 from statpress.exhibits.plot import Plot
 from statpress.exhibits.table import Table
 from statpress.models.columns import as_frame, name_rows, row_values
 from statpress.models.design import Design, build_design
 from statpress.models.fit import Fit, total_squares
-from statpress.models.fit_plots import curve_plot, diagnostic_plots
+from statpress.models.fit_plots import band_plot, diagnostic_plots
 from statpress.models.identification import explaining, require_varying_response, too_few_rows
 from statpress.models.inference import f_p_value, t_multiplier, t_p_values
-from statpress.models.ols_summary import level_name, ols_summary
+from statpress.models.ols_summary import ols_summary
 from statpress.numerics.arrays import Floats
 from statpress.numerics.least_squares import least_squares
 from statpress.numerics.linear_model import LinearModel
@@ -36,6 +35,12 @@ def ols(formula: str, data: object, *, weights: object = None, se: str = "classi
     if weights is None:
         return fit_ols(build_design(formula, data), robust=se == "HC3")
     frame = as_frame(data)
+    values = _read_weights(weights, frame)
+    design = build_design(formula, frame, also_needed=[values])
+    return fit_ols(design, values[design.kept], robust=se == "HC3")
+
+
+def _read_weights(weights: object, frame: pd.DataFrame) -> Floats:
     values = row_values(weights, frame, "weights")
     if not isinstance(values, np.ndarray):
         raise StatpressError("the weights are not numbers", "convert them with pd.to_numeric")
@@ -44,8 +49,7 @@ def ols(formula: str, data: object, *, weights: object = None, se: str = "classi
             f"the weight is not positive and finite in {name_rows(frame.index[bad])}",
             "to ignore rows, filter them out of the data",
         )
-    design = build_design(formula, frame, also_needed=[values])
-    return fit_ols(design, values[design.kept], robust=se == "HC3")
+    return values
 
 
 def fit_ols(design: Design, weights: Floats | None = None, *, robust: bool = False) -> "OLS":
@@ -169,9 +173,7 @@ class OLS(Fit):
 
     def intervals(self, level: float = 0.95) -> pd.DataFrame:
         """A confidence interval for each coefficient."""
-        reach = t_multiplier(level, self.df_resid) * self._model.se
-        ends = {"conf_low": self._coef - reach, "conf_high": self._coef + reach}
-        return pd.DataFrame(ends, index=self.coef.index)
+        return self.tidy(level).set_index("term")[["conf_low", "conf_high"]]
 
     def bands(self, data: object, level: float = 0.95, *, weights: object = None) -> pd.DataFrame:
         """At each row, intervals for the mean (conf) and for one new observation (pred).
@@ -179,12 +181,16 @@ class OLS(Fit):
         A new observation has weight 1 unless `weights` says otherwise.
         """
         frame = as_frame(data)
-        given = 1.0 if weights is None else row_values(weights, frame, "weights")
+        given = 1.0 if weights is None else _read_weights(weights, frame)
         return pd.DataFrame(self._bands(self.design.matrix_for(frame), level, given), frame.index)
 
     def tidy(self, level: float = 0.95) -> pd.DataFrame:
-        parts = [self.coef, self.se, self.t, self.p, self.intervals(level)]
-        return pd.concat(parts, axis=1).reset_index()
+        se, t = self._model.se, self._model.t
+        reach = t_multiplier(level, self.df_resid) * se
+        columns = {"term": self.design.names, "estimate": self._coef, "std_error": se}
+        tests = {"statistic": t, "p_value": t_p_values(t, self.df_resid)}
+        ends = {"conf_low": self._coef - reach, "conf_high": self._coef + reach}
+        return pd.DataFrame({**columns, **tests, **ends})
 
     def glance(self) -> pd.DataFrame:
         names = "n dropped r2 adj_r2 sigma mse f f_p df_model df_resid log_likelihood aic bic"
@@ -197,28 +203,7 @@ class OLS(Fit):
         """`band` is "confidence", "prediction" or "both", for a fit with one numeric predictor."""
         if band is None:
             return super().plot()
-        kinds = {"confidence": ["confidence"], "prediction": ["prediction"]}
-        kinds["both"] = ["prediction", "confidence"]
-        if band not in kinds:
-            raise StatpressError(f"there is no {band!r} band", suggest(band, kinds))
-        if self.design.only_predictor is None:
-            raise StatpressError(
-                "a band can be drawn only against one numeric predictor",
-                "fit.bands(data) gives the intervals as a table",
-            )
-        x, matrix = self.design.curve()
-        ends = self._bands(matrix, level, 1.0)
-        bands = [
-            Band(
-                x,
-                ends[f"{kind[:4]}_low"],
-                ends[f"{kind[:4]}_high"],
-                colour="orange" if kind == "confidence" else "grey",
-                label=f"{level_name(level)} {kind} band",
-            )
-            for kind in kinds[band]
-        ]
-        return curve_plot(self.design, self._predicted, self.method, bands)
+        return band_plot(self.design, self.method, band, level, self._bands)
 
     def diagnostics(self) -> Plot:
         if self.is_exact:
@@ -226,7 +211,9 @@ class OLS(Fit):
         rows = pd.DataFrame(self._row_statistics(), index=self.design.index)
         return diagnostic_plots(rows.drop(columns="studentized"))
 
-    def _bands(self, matrix: Floats, level: float, weights: Floats | float) -> dict[str, Floats]:
+    def _bands(
+        self, matrix: Floats, level: float, weights: Floats | float = 1.0
+    ) -> dict[str, Floats]:
         fitted, variance = self._predicted(matrix), self._model.variance_of_mean(matrix)
         bands = {"fitted": fitted}
         for kind, noise in (("conf", 0), ("pred", self.sigma**2 / weights)):

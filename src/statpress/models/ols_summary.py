@@ -3,9 +3,10 @@
 import math
 from typing import TYPE_CHECKING
 
-from statpress.exhibits.numbers import counted, num, plain, pvalue, sig
+from statpress.exhibits.numbers import counted, num, pvalue, sig
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
+from statpress.models.inference import level_name
 
 if TYPE_CHECKING:
     from statpress.models.ols import OLS
@@ -34,10 +35,6 @@ def estimate(value: float) -> str:
 
 def statistic(value: float) -> str:
     return num(value) if abs(value) < 1e6 else sig(value)
-
-
-def level_name(level: float) -> str:
-    return f"{plain(100 * level)}%"
 
 
 def _notes(fit: "OLS") -> list[str]:

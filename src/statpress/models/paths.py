@@ -166,17 +166,19 @@ class Path(Result):
         lowest = int(scores.to_numpy().argmin())
         spaced = np.linspace(0, count - 1, min(count, ROWS_SHOWN)).round().astype(int)
         rows = np.union1d(spaced, [lowest])
-        shown = pd.concat([self.coef.iloc[:, :TERMS_SHOWN], self.df, scores.rename("GCV")], axis=1)
+        shown = pd.concat(
+            [self.coef.iloc[:, : TERMS_SHOWN + 1], self.df, scores.rename("GCV")], axis=1
+        )
         shown = shown.iloc[rows].set_axis([plain(value, 4) for value in self._index[rows]])
         notes = [
             f"{self.design.rows_note} In the penalty, {self._options.describe(self.design)}.",
             f"GCV is lowest at {name_point({self.penalty: self._index[lowest]})}.",
         ]
-        if len(rows) < count or len(self.design.names) > TERMS_SHOWN:
+        if len(rows) < count or len(self.design.names) > TERMS_SHOWN + 1:
             terms = len(self.design.names)
             notes.append(
                 f"Showing {len(rows)} of {counted(count, 'penalty', 'penalties')}, "
-                f"and {min(terms, TERMS_SHOWN)} of {counted(terms, 'term')}."
+                f"and {min(terms, TERMS_SHOWN + 1)} of {counted(terms, 'term')}."
             )
         fixed = {name: each[0] for name, each in self._grid.axes.items() if name != self.penalty}
         at = f" at {name_point(fixed)}" if fixed else ""
@@ -203,7 +205,7 @@ class Path(Result):
             f"{names[at]} goes from {sig(slopes[0, at])} to {sig(slopes[-1, at])}"
             for at in largest[:3]
         ]
-        y_label = "Coefficient per SD of its predictor" if per_sd else "Coefficient"
+        y_label = "Coefficient per SD" if per_sd else "Coefficient"
         alt = (
             f"{method_name(self._grid)} paths of {counted(len(names), 'coefficient')}"
             f"{', per SD' * per_sd}. As {self.penalty} rises from {plain(x[0], 3)} "

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 
 from statpress.errors import StatpressError
 from statpress.exhibits.numbers import num
+from statpress.models.arguments import whole_number
 from statpress.models.columns import row_values
 from statpress.numerics.folds import Folds, dealt, from_labels, leave_out
 
@@ -75,8 +75,8 @@ class Splitting:
         return hasattr(self.folds, "__len__") and not isinstance(self.folds, str)
 
 
-def _whole(name: str, value: object, least: int, most: int | None = None) -> int:
-    if isinstance(value, Integral) and least <= int(value) <= (most or math.inf):
-        return int(value)
-    allowed = f"of {least} or more" if most is None else f"from {least} to {most}"
-    raise StatpressError(f"{name} can't be {value!r}", f"here it must be a whole number {allowed}")
+def _whole(name: str, value: object, least: int, most: float = math.inf) -> int:
+    hint = f"here it can be from {least} to {most}" if most < math.inf else "write it as an integer"
+    if (number := whole_number(value, name, hint, least)) > most:
+        raise StatpressError(f"there are too few rows or groups for {name}={number}", hint)
+    return number

@@ -75,7 +75,7 @@ def _newton_step(z: Floats, residuals: Floats, b: Floats, ridge: Floats, force: 
     stacked[len(z) :, :-1], stacked[len(z) :, -1] = np.diag(root), -ridge * b / root
     # Householder's method is accurate on rows of very different sizes if the large come first.
     stacked = stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1), kind="stable")]
-    triangle = np.linalg.qr(stacked, mode="r")[:count]
+    triangle = np.asarray(np.linalg.qr(stacked, mode="r"))[:count]
     inverse = np.linalg.inv(triangle[:, :-1])
     return np.asarray(inverse @ (triangle[:, -1] - force @ inverse))
 

@@ -5,17 +5,21 @@ Tall sets are held as Gram matrices, and wide ones as their rows, whichever is s
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from statpress.numerics.arrays import BLOCK, Floats, Indices, Mask
+from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
 from statpress.numerics.folds import PADDING
-from statpress.numerics.pivoting import each_times, listed_first
+from statpress.numerics.pivoting import Marked
 from statpress.numerics.positive_systems import solve_positive
 from statpress.numerics.problem import Problem, Rules, Scaling, centred
 
 # Subtracting a fold that holds nearly all of a column's variation would leave mostly rounding.
 SMALLEST_SHARE = 1e-2
+# A ridge that holds a coefficient at zero, more cheaply than blanking its row and column.
+IMMOVABLE = 1e100
+FEW_COLUMNS = 12
 
 
 class Batch(ABC):
@@ -32,37 +36,32 @@ class Batch(ABC):
 
     def solve(self, owners: Indices, signs: Floats, threshold: Floats, ridge: Floats) -> Floats:
         """The minimum if the coefficients have these signs, or NaN where it is ill determined."""
-        order, counts = listed_first(signs)
+        active = Marked(signs != 0)
         force = threshold * signs
         right = self.target[owners] - force
         b = np.zeros(signs.shape)
-        for which in self._similar_sizes(counts):
-            columns = order[which, : counts[which[-1]]]
-            cells = columns + b.shape[1] * which[:, None]
-            used = signs.take(cells) != 0
-            solved = self._solve_columns(
-                owners[which],
-                columns,
-                used,
+        for which in self._similar_sizes(active.counts):
+            count = active.counts[which[-1]]
+            cells, used = active.first(count, which), np.arange(count) < active.counts[which, None]
+            values = (
                 right.take(cells),
                 force.take(cells),
-                ridge.take(cells),
+                np.where(used, ridge.take(cells), IMMOVABLE),
             )
-            b.put(cells, solved * used)
+            solved = self._solve_columns(owners[which], cells % signs.shape[1], *values)
+            b.put(cells[used], solved[used])
         return b
 
     def _solve_columns(
         self,
         owners: Indices,
         columns: Indices,
-        used: Mask,
         right: Floats,
         force: Floats,
         ridge: Floats,
     ) -> Floats:
         matrices = self._grams_of(owners, columns)
-        # An enormous ridge holds the padding at zero, more cheaply than blanking its rows.
-        np.einsum("bii->bi", matrices)[...] += np.where(used, ridge, 1e100)
+        np.einsum("bii->bi", matrices)[...] += ridge
         return solve_positive(matrices, right)
 
     def _footprint(self, count: int) -> int:
@@ -86,7 +85,21 @@ class TallBatch(Batch):
         self.scaling, self.gram, self.target = scaling, np.ascontiguousarray(gram), target
 
     def times_gram(self, owners: Indices, b: Floats) -> Floats:
-        return each_times(b, self.gram, owners)
+        return _each_times(b, owners, self.gram)
+
+    def solve(self, owners: Indices, signs: Floats, threshold: Floats, ridge: Floats) -> Floats:
+        if signs.shape[1] > FEW_COLUMNS:
+            return super().solve(owners, signs, threshold, ridge)
+        # Carrying the inactive columns along costs less than picking out the active ones.
+        right = self.target[owners] - threshold * signs
+        ridge = np.where(signs != 0, ridge, IMMOVABLE)
+        b, grams = np.empty(signs.shape), np.ascontiguousarray(self.gram.transpose(1, 2, 0))
+        for some in blocks(len(b), grams[:, :, 0].size):
+            matrices = grams.take(owners[some], axis=2).transpose(2, 0, 1)
+            np.einsum("bii->bi", matrices)[...] += ridge[some]
+            b[some] = solve_positive(matrices, right[some])
+        b *= np.abs(signs)
+        return b
 
     def _grams_of(self, owners: Indices, columns: Indices) -> Floats:
         width = self.gram.shape[1]
@@ -106,8 +119,7 @@ class WideBatch(Batch):
             self.columns[at, :, : len(y)], self.y[at, : len(y)] = z.T, y
 
     def times_gram(self, owners: Indices, b: Floats) -> Floats:
-        fitted = each_times(b, self.columns, owners)
-        return each_times(fitted, self.columns.transpose(0, 2, 1), owners)
+        return _each_times(b, owners, self.columns, self.columns.transpose(0, 2, 1))
 
     def _grams_of(self, owners: Indices, columns: Indices) -> Floats:
         chosen = self.columns[owners[:, None], columns]
@@ -120,7 +132,6 @@ class WideBatch(Batch):
         self,
         owners: Indices,
         columns: Indices,
-        used: Mask,
         right: Floats,
         force: Floats,
         ridge: Floats,
@@ -129,15 +140,15 @@ class WideBatch(Batch):
 
         b = (Zᵀr - force) / ridge, so (I + Z Zᵀ / ridge) r = y + Z force / ridge.
         """
-        arguments = owners, columns, used, right, force, ridge
-        dual = (ridge[:, 0] > 0) & (used.sum(axis=1) > self.ranks[owners])
+        arguments = owners, columns, right, force, ridge
+        dual = (ridge[:, 0] > 0) & ((ridge < IMMOVABLE).sum(axis=1) > self.ranks[owners])
         if not dual.any():
             return super()._solve_columns(*arguments)
         b = np.empty(columns.shape)
         if not dual.all():
             b[~dual] = super()._solve_columns(*(each[~dual] for each in arguments))
-            owners, columns, used, right, force, ridge = (each[dual] for each in arguments)
-        reach = used / np.sqrt(ridge)
+            owners, columns, right, force, ridge = (each[dual] for each in arguments)
+        reach = 1 / np.sqrt(ridge)
         chosen = self.columns[owners[:, None], columns]
         chosen *= reach[:, :, None]
         matrices = chosen.transpose(0, 2, 1) @ chosen
@@ -182,6 +193,18 @@ class Downdater:
         norms = scaling.norms
         gram = scatter[:, :-1, :-1] / (norms[:, :, None] * norms[:, None, :])
         return TallBatch(scaling, gram, scatter[:, -1, :-1] / norms)
+
+
+def _each_times(rows: Floats, owners: Indices, *factors: Floats) -> Floats:
+    """Each row times its owner's matrices. Rows with the same owner are best kept together."""
+    products = np.empty(rows.shape)
+    edges = [*np.flatnonzero(np.diff(owners, prepend=-1)).tolist(), len(rows)]
+    for start, stop in pairwise(edges):
+        product = rows[start:stop]
+        for matrices in factors:
+            product = product.dot(matrices[owners[start]])
+        products[start:stop] = product
+    return products
 
 
 def _outer_squares(vectors: Floats, factors: Floats) -> Floats:

@@ -8,18 +8,17 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statpress.errors import StatpressError
 from statpress.numerics.active_set import solve_safely
 from statpress.numerics.arrays import Floats, Indices
 from statpress.numerics.batches import Batch, TallBatch, WideBatch, batch_of
-from statpress.numerics.pivoting import Answers, pivot
+from statpress.numerics.pivoting import Answers, Which, pivot
 from statpress.numerics.problem import Penalties, Problem
 
 # Up to this many columns, the safe solver is also the quicker for a single fit.
 FEW_COLUMNS = 24
-GUESSING_STEPS = 12
-# With more columns than rows, a smaller lasso penalty is lost in the rounding of the gradient.
-SMALLEST_WIDE_L1 = 1e-9
+# The guess is looked at every few steps, and is good enough once few problems change a sign.
+STEPS_PER_LOOK = 4
+SETTLED = 0.1
 
 Rescue = Callable[[int, float, float, Floats | None], Floats]
 
@@ -32,14 +31,6 @@ def solve_grid(problem: Problem, penalties: Penalties) -> Floats:
     if (unpenalised := penalties.unpenalised).any():
         b[unpenalised] = solve_safely(problem, 0, 0)
     rest = np.flatnonzero(~unpenalised)
-    if (
-        problem.is_wide
-        and (l1 + l2 < SMALLEST_WIDE_L1 * problem.largest_l1)[rest[l2[rest] == 0]].any()
-    ):
-        raise StatpressError(
-            "the penalty is too small to choose among the many exact fits of so few rows",
-            f"use an l1 above {SMALLEST_WIDE_L1 * problem.largest_l1:.2g}, or fewer predictors",
-        )
     if len(rest) == 1 and columns <= FEW_COLUMNS:
         b[rest] = solve_safely(problem, l1[rest[0]], l2[rest[0]])
     elif len(rest):
@@ -77,9 +68,11 @@ def solve_wanted(
     """b for each (training set, penalties) cell, from a guess at its signs."""
     l1, l2 = penalties[points].for_rows(batch.scaling.rows[owners])
     b = _pivot(batch, owners, l1, l2, signs).b
+    # Failures come in runs, so each starts from the last with the same kinds of penalty.
+    starts: dict[tuple[bool, bool], Floats] = {}
     for at in np.flatnonzero(np.isnan(b[:, 0])):
-        near = at > 0 and l1[at - 1] > 0
-        b[at] = rescue(owners[at], l1[at], l2[at], b[at - 1] if near else None)
+        kind = l1[at] > 0, l2[at] > 0
+        b[at] = starts[kind] = rescue(owners[at], l1[at], l2[at], starts.get(kind))
     return b
 
 
@@ -87,7 +80,7 @@ def _pivot(batch: Batch, owners: Indices, l1: Floats, l2: Floats, signs: Floats)
     weights = batch.scaling.weights[owners]
     threshold, ridge = l1[:, None] / 2 * weights, l2[:, None] * weights**2
 
-    def solve(which: Indices, signs: Floats) -> tuple[Floats, Floats]:
+    def solve(which: Which, signs: Floats) -> tuple[Floats, Floats]:
         own, own_ridge = owners[which], ridge[which]
         b = batch.solve(own, signs, threshold[which], own_ridge)
         return b, batch.target[own] - batch.times_gram(own, b) - own_ridge * b
@@ -95,7 +88,8 @@ def _pivot(batch: Batch, owners: Indices, l1: Floats, l2: Floats, signs: Floats)
     room = None
     if isinstance(batch, WideBatch):
         room = np.where(l2 > 0, signs.shape[1], batch.ranks[owners])
-    return pivot(solve, signs, threshold, batch.scaling.size[owners], room=room)
+    smallest = l1 / 2 * batch.scaling.weights.min(axis=1)[owners]
+    return pivot(solve, signs, threshold, smallest, batch.scaling.size[owners], room=room)
 
 
 def _guess_by_descent(batch: TallBatch, penalties: Penalties) -> Floats:
@@ -112,14 +106,19 @@ def _guess_by_descent(batch: TallBatch, penalties: Penalties) -> Floats:
     bound = np.minimum(l1[:, :, None] / 2 * weights / (stiffness * size), 1e9).astype(np.float32)
     gain = (2 / (1 + l2[:, :, None] * weights**2 / stiffness)).astype(np.float32)
     point, below = offset + np.zeros_like(bound), -bound
-    for _ in range(GUESSING_STEPS):
-        reflected = point - np.minimum(np.maximum(point, below), bound)
-        reflected *= gain
-        reflected -= point
-        point = reflected @ reflection
-        point += offset
-    signs = (point > bound).astype(float) - (point < below)
-    return np.asarray(signs.reshape(-1, len(identity)))
+    signs = np.zeros(point.shape, dtype=np.int8)
+    # A solve costs the cube of the columns and a step their square, so more steps pay as they grow.
+    for _ in range(1 + len(identity) // STEPS_PER_LOOK):
+        for _ in range(STEPS_PER_LOOK):
+            reflected = point - np.minimum(np.maximum(point, below), bound)
+            reflected *= gain
+            reflected -= point
+            point = reflected @ reflection
+            point += offset
+        before, signs = signs, (point > bound).astype(np.int8) - (point < below)
+        if np.count_nonzero(signs != before) < SETTLED * l1.size:
+            break
+    return signs.reshape(-1, len(identity)).astype(float)
 
 
 def _follow_paths(batch: Batch, penalties: Penalties, rescue: Rescue) -> Floats:
@@ -130,8 +129,8 @@ def _follow_paths(batch: Batch, penalties: Penalties, rescue: Rescue) -> Floats:
     result = np.empty((sets, len(penalties), columns))
     # b + gradient is continuous along a path, and beyond the threshold just where b is not zero.
     last = np.repeat(batch.target[:, None, :], len(paths), axis=1)
-    last_l1 = np.repeat((2 * np.abs(batch.target) / batch.scaling.weights).max(axis=1), len(paths))
-    last_l1 = last_l1.reshape(sets, -1)
+    largest = (2 * np.abs(batch.target) / batch.scaling.weights).max(axis=1, keepdims=True)
+    last_l1 = largest * np.ones(len(paths))
     slope = np.zeros_like(last)
     for step in range(len(paths[0])):
         points = [path[step] for path in paths if step < len(path)]

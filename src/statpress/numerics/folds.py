@@ -32,7 +32,7 @@ class Folds:
 
     @property
     def held_rows(self) -> Indices:
-        return self.held[self.held != PADDING]
+        return np.asarray(self.held[self.held != PADDING])
 
     @property
     def is_leave_one_out(self) -> bool:

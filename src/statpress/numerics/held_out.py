@@ -15,6 +15,9 @@ from statpress.numerics.leave_one_out import deletions, ridge_errors
 from statpress.numerics.problem import Penalties, Problem
 from statpress.numerics.tableau import tableau_errors
 
+# With fewer rows, each one moves the SDs too much for the tableau's iteration to settle.
+FEW_ROWS = 50
+
 
 def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Floats:
     """y minus its prediction, with a row for each of `folds.held_rows` and a column a penalty."""
@@ -109,7 +112,7 @@ def _completed(training: _TrainingSets, penalties: Penalties, errors: Floats) ->
 
 def _elastic_net(training: _TrainingSets, penalties: Penalties) -> Floats:
     n = len(training.y)
-    if training.wide:
+    if training.wide or (training.whole.rules.standardize and n < FEW_ROWS):
         return training.refit(penalties, np.arange(n))
     l1, l2 = penalties.for_rows(n - 1)
     whole = training.whole

@@ -84,7 +84,7 @@ def least_squares(
     triangle, projected, condition = _factorise(x, y)
     unshifted_triangle = triangle + np.outer(triangle[:, 0], shift)
     _require_independent(unshifted_triangle)
-    inverse = np.linalg.inv(triangle)
+    inverse = np.asarray(np.linalg.inv(triangle), dtype=float)
     coef = inverse @ projected
     compensate = x.size <= ALWAYS_COMPENSATED_SIZE or condition > NEEDS_COMPENSATION
     lengths = np.linalg.norm(triangle, axis=0)
@@ -97,10 +97,8 @@ def least_squares(
         step = inverse @ (gradient @ inverse)
         coef = coef + step
         # A step leaves an error of about its own size, times condition², times rounding.
-        left = condition**2 * np.abs(step * lengths).max()
-        if not compensate or left <= 1e-3 * np.abs(coef * lengths).max():
-            break
-        if np.abs(step * lengths).max() <= 4e-16 * np.abs(coef * lengths).max():
+        moved = np.abs(step * lengths).max() / max(np.abs(coef * lengths).max(), 1e-300)
+        if not compensate or moved <= max(4e-16, 1e-3 / condition**2):
             break
     residuals -= x @ step
     coef[0] += level
@@ -115,7 +113,7 @@ def triangle_of(x: Floats, y: Floats) -> Floats:
     triangle = np.empty((0, width))
     for rows in blocks(len(x), min(width, 1 + (1 << 13) // width)):
         block = np.column_stack([x[rows], y[rows]])
-        triangle = np.linalg.qr(np.vstack([triangle, block]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block]), mode="r"))
     return triangle
 
 
@@ -147,7 +145,7 @@ def _factorise(x: Floats, y: Floats) -> tuple[Floats, Floats, float]:
     lengths[lengths == 0] = 1
     eigenvalues = np.linalg.eigvalsh(gram / lengths / lengths[:, None])
     if eigenvalues[-1] < WELL_CONDITIONED**2 * eigenvalues[0]:
-        lower = np.linalg.cholesky(gram)
+        lower = np.asarray(np.linalg.cholesky(gram), dtype=float)
         projected = (y @ x) @ np.linalg.inv(lower.T)
         return lower.T, projected, float(np.sqrt(eigenvalues[-1] / eigenvalues[0]))
     both = triangle_of(x, y)[: x.shape[1]]

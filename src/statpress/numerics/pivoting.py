@@ -5,19 +5,19 @@ returns only answers that pass the check, and NaN for the rest.
 """
 
 from collections.abc import Callable
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from statpress.numerics.arrays import Floats, Indices
-from statpress.numerics.problem import STATIONARY, gradient_scale, inactive_limit
+from statpress.numerics.arrays import Floats, Indices, Mask
+from statpress.numerics.problem import STATIONARY, allowance, gradient_scale
 
 # The first rounds change every wrong sign. Later ones are cautious, to break cycles.
 BOLD_ROUNDS = 5
 ROUNDS = 30
 
-SolveWithSigns = Callable[[Indices, Floats], tuple[Floats, Floats]]
+Which = Indices | slice
+SolveWithSigns = Callable[[Which, Floats], tuple[Floats, Floats]]
 
 
 class Answers(NamedTuple):
@@ -29,58 +29,67 @@ def pivot(
     solve: SolveWithSigns,
     signs: Floats,
     threshold: Floats,
+    smallest: Floats,
     size: Floats,
     *,
     room: Indices | None = None,
     rounds: int = ROUNDS,
 ) -> Answers:
-    """Each row of `signs` and `threshold` is a problem.
+    """Each row of `signs` and `threshold` is a problem; `smallest` is its least threshold.
 
     `solve(which, signs)` gives the coefficients and the gradients of those problems, with NaN
     where it can't. `room` is the number of coefficients that each can have active.
     """
-    answers = Answers(np.full(signs.shape, np.nan), np.full(signs.shape, np.nan))
-    pending = np.arange(len(signs))
-    signs = np.where(threshold > 0, signs, 1.0)
-    ones = np.ones(signs.shape[1])
-    for attempt in range(rounds):
-        if not len(pending):
-            break
-        b, gradient = solve(pending, signs)
-        scale = gradient_scale(size, b)
-        active = signs != 0
-        miss = np.abs(gradient - threshold * signs)
-        sound = (miss * active) @ ones <= STATIONARY * scale
-        entering = (miss > inactive_limit(threshold, scale)) & ~active
-        leaving = signs * b * threshold < 0
-        wrong = (entering | leaving) @ ones > 0
-        done = sound & ~wrong
-        answers.b[pending[done]], answers.gradient[pending[done]] = b[done], gradient[done]
+    signs = signs.astype(float)
+    signs[smallest == 0] = 1
+    answers = b, gradient = Answers(*solve(slice(None), signs))
+    pending, ones = np.arange(len(signs)), np.ones(signs.shape[1])
+    solved = np.zeros(len(signs), dtype=bool)
+    for attempt in range(1, rounds + 1):
+        scale, active = gradient_scale(size, b), signs != 0
+        miss = threshold * signs
+        np.abs(np.subtract(gradient, miss, out=miss), out=miss)
+        sound = np.einsum("ij,ij,ij->i", miss, signs, signs) <= STATIONARY * scale
+        miss -= threshold
+        entering = (miss > allowance(scale, smallest)[:, None]) & ~active
+        leaving = signs * b < 0
+        leaving[smallest == 0] = False
+        wrong = np.zeros(len(signs), dtype=bool)
+        wrong[np.flatnonzero(entering | leaving) // len(ones)] = True
+        solved[pending] = sound & ~wrong
 
         again = np.flatnonzero(sound & wrong)
-        pending, signs, threshold, size = (a[again] for a in (pending, signs, threshold, size))
-        entering, leaving = entering[again], leaving[again]
+        if not len(again) or attempt == rounds:
+            break
+        pending, entering, leaving = pending[again], entering[again], leaving[again]
+        signs, threshold, smallest, size = (a[again] for a in (signs, threshold, smallest, size))
         signs[leaving] = 0
-        cautious = np.full(len(again), attempt >= BOLD_ROUNDS)
+        cautious = np.full(len(again), attempt > BOLD_ROUNDS)
         if room is not None:
             cautious |= ((signs != 0) | entering) @ ones > room[pending]
         if cautious.any():
-            worst = np.where(entering, miss[again] - threshold, -np.inf).argmax(axis=1)
-            allowed = (np.arange(len(ones)) == worst[:, None]) & ~leaving.any(axis=1)[:, None]
-            entering &= allowed | ~cautious[:, None]
+            entering &= _worst_alone(entering, leaving, miss[again]) | ~cautious[:, None]
         signs += entering * np.sign(gradient[again])
+        answers.b[pending], answers.gradient[pending] = b, gradient = solve(pending, signs)
+    answers.b[~solved] = np.nan
     return answers
 
 
-def listed_first(chosen: Floats) -> tuple[Indices, Indices]:
-    """For each row, the positions with its non-zero entries first; and how many those are."""
-    return np.argsort(chosen == 0, axis=1, kind="stable"), np.count_nonzero(chosen, axis=1)
+def _worst_alone(entering: Mask, leaving: Mask, excess: Floats) -> Mask:
+    """The worst violator in each problem that has no coefficient to drop first."""
+    worst = np.where(entering, excess, -np.inf).argmax(axis=1)
+    chosen: Mask = np.arange(entering.shape[1]) == worst[:, None]
+    return chosen & ~leaving.any(axis=1, keepdims=True)
 
 
-def each_times(rows: Floats, matrices: Floats, owners: Indices) -> Floats:
-    """Each row times its owner's matrix. Rows with the same owner are best kept together."""
-    products = np.empty((len(rows), matrices.shape[2]))
-    edges = [*np.flatnonzero(np.diff(owners, prepend=-1)).tolist(), len(rows)]
-    for start, stop in pairwise(edges):
-        np.dot(rows[start:stop], matrices[owners[start]], out=products[start:stop])
-    return products
+class Marked:
+    """The true cells of a mask, as positions in its flattened rows."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.cells = np.flatnonzero(mask)
+        self.counts = np.bincount(self.cells // mask.shape[1], minlength=len(mask))
+        self.starts = np.cumsum(self.counts) - self.counts
+
+    def first(self, count: int, rows: Indices) -> Indices:
+        """`count` cells for each row. One that has fewer is padded with other rows' cells."""
+        return self.cells.take(self.starts[rows, None] + np.arange(count), mode="clip")

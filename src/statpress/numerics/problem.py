@@ -185,10 +185,10 @@ def gradient_scale(size: Floats | np.floating[Any], b: Floats) -> Floats:
     return np.asarray(size + np.abs(b) @ np.ones(b.shape[-1]))
 
 
-def inactive_limit(threshold: Floats, scale: Floats) -> Floats:
-    """The largest gradient at which a fast solver may leave a coefficient at zero.
+def allowance(scale: Floats, smallest_threshold: Floats) -> Floats:
+    """How far past its threshold a fast solver may leave the gradient of a zero coefficient.
 
-    Rounding gets the benefit of the doubt only where it is negligible beside the threshold.
+    Rounding gets the benefit of the doubt only where it is negligible beside the thresholds.
     """
-    noise = FEASIBLE * scale[..., None]
-    return threshold + np.copysign(noise, threshold - noise / NEGLIGIBLE)
+    noise = FEASIBLE * scale
+    return np.copysign(noise, NEGLIGIBLE * smallest_threshold - noise)

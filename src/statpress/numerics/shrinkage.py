@@ -27,7 +27,9 @@ def degrees_of_freedom(problem: Problem, b: Floats, penalties: Penalties) -> Flo
 def gcv(sse: Floats, df: Floats, n: int) -> Floats:
     """Leave-one-out error with every leverage replaced by their mean, df / n."""
     left = np.maximum(n - df, 0)
-    return np.divide(n * sse, left**2, out=np.full(np.shape(sse), np.inf), where=left > 0)
+    scores = np.full(np.shape(sse), np.inf)
+    np.divide(n * sse, left**2, out=scores, where=left > 0)
+    return scores
 
 
 def has_rivals(problem: Problem, b: Floats, l1: float) -> bool:

@@ -22,10 +22,12 @@ import numpy as np
 from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
 from statpress.numerics.batches import SMALLEST_SHARE
 from statpress.numerics.leave_one_out import trusted_slack
-from statpress.numerics.pivoting import each_times, listed_first, pivot
+from statpress.numerics.pivoting import Marked, Which, pivot
 from statpress.numerics.positive_systems import SMALLEST_PIVOT
-from statpress.numerics.problem import STATIONARY, Problem, gradient_scale, inactive_limit
+from statpress.numerics.problem import STATIONARY, Problem, allowance, gradient_scale
 
+# Each block costs a few hundred NumPy calls, which matters more here than the cache does.
+TABLEAU_BLOCK = 10 * BLOCK
 SETTLING_STEPS = 8
 REPAIR_ROUNDS = 4
 MOST_CHANGES = 8
@@ -48,9 +50,9 @@ def tableau_errors(
     errors = np.empty((n, len(b)))
     unsolved = []
     ratios = _weight_ratios(problem) if problem.rules.standardize else None
-    for points in blocks(len(b), p * max(n, p), 2 * BLOCK):
+    for points in blocks(len(b), p * max(n, p), TABLEAU_BLOCK):
         tableau = _Tableau(problem, l1[points], l2[points], b[points])
-        for rows in blocks(n, p, 2 * BLOCK):
+        for rows in blocks(n, p, TABLEAU_BLOCK):
             block, (point, row, signs) = tableau.leave_out(
                 rows, None if ratios is None else ratios[:, rows]
             )
@@ -92,7 +94,9 @@ class _Tableau:
         self.matrix = inverse + (outward + inward - 2 * identity * ~active[:, :, None])
         self.matrix -= outward @ hessian * ~active[:, None, :]
 
-        slack = inactive_limit(self.threshold, self.scale[:, 0])
+        self.smallest = self.threshold.min(axis=1)
+        slack = self.threshold + allowance(self.scale, self.smallest[:, None])
+        self.doubtful = ((slack < 0) & ~active).any(axis=1, keepdims=True)
         free = np.where(self.threshold > 0, 0, np.inf)
         self.low = np.where(active, np.where(self.signs > 0, -free, -np.inf), -slack)[:, :, None]
         self.high = np.where(active, np.where(self.signs < 0, free, np.inf), slack)[:, :, None]
@@ -111,10 +115,9 @@ class _Tableau:
         if ratios is not None:
             errors, state = self._rescaled(ratios, u, gain, errors, state)
 
-        below, above = state < self.low, state > self.high
-        point, row = np.nonzero((below | above).any(axis=1) | np.isnan(errors))
-        crossed = above[point, :, row].astype(float) - below[point, :, row]
-        signs = self.signs[point] + crossed
+        crossed = (state > self.high).view(np.int8) - (state < self.low).view(np.int8)
+        point, row = np.nonzero(crossed.any(axis=1) | self.doubtful | np.isnan(errors))
+        signs = self.signs[point] + crossed[point, :, row]
         errors[point, row] = np.nan
         if ratios is None and len(point):
             cells = point, slice(None), row
@@ -136,9 +139,10 @@ class _Tableau:
         for _ in range(SETTLING_STEPS):
             change = gain * np.einsum("gpn,gpn->gn", u, push)
             errors -= change
-            state += np.matmul(self.to_direction, push, out=scratch)
-            state += np.multiply(u, change[:, None, :], out=push)
+            np.matmul(self.to_direction, push, out=scratch)
+            np.multiply(u, change[:, None, :], out=push)
             push += scratch
+            state += push
             push *= drag
             unsettled = np.einsum("gpn,gpn->gn", push, push) > (STATIONARY * self.scale) ** 2
             if unsettled.mean() < 0.02:
@@ -158,29 +162,32 @@ class _Tableau:
     ) -> Floats:
         problem = self.problem
 
-        def solve(which: Indices, signs: Floats) -> tuple[Floats, Floats]:
+        def solve(which: Which, signs: Floats) -> tuple[Floats, Floats]:
             own, row = point[which], x[which]
             b = self._pushed(own, signs, u[which], gain[which], state[which])
             errors = self.k * (y[which] - np.einsum("ij,ij->i", row, b))
-            gradient = problem.target - b @ problem.gram - self.ridge[own] * b
-            return b, gradient - row * errors[:, None]
+            gradient = problem.target - b @ problem.gram
+            gradient -= self.ridge[own] * b
+            gradient -= row * errors[:, None]
+            return b, gradient
 
         size = np.full(len(point), problem.scaling.size)
-        b = pivot(solve, signs, self.threshold[point], size, rounds=REPAIR_ROUNDS).b
+        thresholds = self.threshold[point], self.smallest[point]
+        b = pivot(solve, signs, *thresholds, size, rounds=REPAIR_ROUNDS).b
         return np.asarray(self.k * (y - np.einsum("ij,ij->i", x, b)))
 
     def _pushed(
         self, point: Indices, signs: Floats, u: Floats, gain: Floats, state: Floats
     ) -> Floats:
         """The coefficients for these signs. In a fold, the tableau is T + γuuᵀ."""
-        old = self.signs[point]
-        order, counts = listed_first(signs - old)
-        push = np.zeros(signs.shape)
-        width = signs.shape[1]
-        for count in range(1, min(counts.max(), MOST_CHANGES) + 1):
-            which = np.flatnonzero(counts == count)
-            columns, own = order[which, :count], point[which, None]
-            cells = which[:, None] * width + columns
+        old, width = self.signs[point], signs.shape[1]
+        changed = Marked(signs != old)
+        b, along_u = np.full(signs.shape, np.nan), np.zeros(len(signs))
+        entered = []
+        for count in np.flatnonzero(np.bincount(changed.counts)[: MOST_CHANGES + 1]).tolist():
+            which = np.flatnonzero(changed.counts == count)
+            cells, own = changed.first(count, which), point[which, None]
+            columns = cells % width
             turned, was, now = u.take(cells), old.take(cells), signs.take(cells)
             matrices = self.matrix[own[:, :, None], columns[:, :, None], columns[:, None, :]]
             matrices += (gain[which, None] * turned)[:, :, None] * turned[:, None, :]
@@ -188,20 +195,24 @@ class _Tableau:
             threshold = self.threshold[own, columns]
             right = threshold * now - state.take(cells)
             # One that only changes sign takes a known push.
-            flipped = was * now < 0
-            matrices[flipped] = np.eye(count)[np.nonzero(flipped)[1]]
-            right[flipped] = 2 * (threshold * was)[flipped]
-            push.put(cells, _solved(matrices, right))
-        state = state + each_times(push, self.matrix, point)
-        state += u * (gain * np.einsum("ij,ij->i", u, push))[:, None]
-        b = np.where(old != 0, state, push) * (signs != 0)
-        b[counts > MOST_CHANGES] = np.nan
+            if (flipped := was * now < 0).any():
+                matrices[flipped] = np.eye(count)[np.nonzero(flipped)[1]]
+                right[flipped] = 2 * (threshold * was)[flipped]
+            push = _solved(matrices, right)
+            b[which] = np.einsum("ic,icj->ij", push, self.matrix[own, columns])
+            along_u[which] = np.einsum("ic,ic->i", push, turned)
+            entered.append((cells[was == 0], push[was == 0]))
+        b += state
+        b += u * (gain * along_u)[:, None]
+        for cells, push in entered:
+            b.put(cells, push)
+        b *= np.abs(signs)
         return b
 
 
 def _trusted_inverse(matrices: Floats) -> Floats:
     try:
-        inverse = np.linalg.inv(matrices)
+        inverse = np.asarray(np.linalg.inv(matrices), dtype=float)
     except np.linalg.LinAlgError:
         return np.full(matrices.shape, np.nan)
     inflation = np.einsum("gii,gii->gi", inverse, matrices)
@@ -210,7 +221,9 @@ def _trusted_inverse(matrices: Floats) -> Floats:
 
 
 def _solved(matrices: Floats, right: Floats) -> Floats:
+    if right.shape[1] == 1:
+        return right / np.where(matrices[:, 0] != 0, matrices[:, 0], np.nan)
     try:
-        return np.linalg.solve(matrices, right[:, :, None])[:, :, 0]
+        return np.asarray(np.linalg.solve(matrices, right[:, :, None]), dtype=float)[:, :, 0]
     except np.linalg.LinAlgError:
         return np.full(right.shape, np.nan)
