@@ -56,7 +56,7 @@ class Ecdf(Result):
                 )
             # 0.07 * 100 is a hair over 7, and must not round up to 8.
             ranks = np.ceil(shares * self.n * (1 - 1e-15)).astype(int)
-            return np.take(self._sample.ordered, np.maximum(ranks, 1) - 1)
+            return np.asarray(self._sample.ordered[np.maximum(ranks, 1) - 1])
 
         return at_each(p, invert)
 

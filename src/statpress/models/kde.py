@@ -1,7 +1,9 @@
 """Kernel density estimates."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from statpress.models.arguments import positive
 from statpress.models.sample import Sample, as_numbers, at_each, read_sample
 from statpress.numerics.arrays import Floats
 from statpress.numerics.bandwidths import RULES
-from statpress.numerics.kernels import KERNELS, density, mirror_images
+from statpress.numerics.kernels import KERNELS, density_function, mirror_images
 
 RULE_TITLES = {
     "sj": "Sheather-Jones",
@@ -122,19 +124,22 @@ class Kde(Result):
         columns = [Column("", list(facts), names_rows=True), Column("Value", list(facts.values()))]
         return Table(columns, f"Density estimate from {self._sample.phrase}", self._sample.notes)
 
+    @cached_property
+    def _unbounded(self) -> Callable[[Floats], Floats]:
+        kernel = KERNELS[self.kernel]
+        width = self.half_width if kernel.shape else self.bandwidth
+        return density_function(self._sample.values, kernel, width)
+
     def _density(self, points: Floats) -> Floats:
-        sample, kernel = self._sample, KERNELS[self.kernel]
-        reach = kernel.reach(self.bandwidth)
+        sample, reach = self._sample, KERNELS[self.kernel].reach(self.bandwidth)
         low, high = self.bounds
         # Leaving out the points that no kernel reaches keeps infinities out of the sums.
         live = (points >= max(low, sample.low - 2 * reach)) & (
             points <= min(high, sample.high + 2 * reach)
         )
         images = mirror_images(points[live], low, high, reach)
-        width = self.half_width if kernel.shape else self.bandwidth
         heights = np.zeros(len(points))
-        at_images = density(sample.ordered, images.ravel(), kernel, width)
-        heights[live] = at_images.reshape(images.shape).sum(axis=0)
+        heights[live] = self._unbounded(images.ravel()).reshape(images.shape).sum(axis=0)
         return heights
 
     def _curve_points(self) -> Floats:

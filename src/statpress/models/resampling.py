@@ -1,14 +1,14 @@
 """How a fit varies from sample to sample, seen by drawing many samples from a known population."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statpress.errors import StatpressError
-from statpress.exhibits.numbers import counted, num, percent, plain
+from statpress.exhibits.numbers import counted, num, percent, plain, sig
 from statpress.exhibits.plot import Plot
 from statpress.exhibits.result import Result
 from statpress.exhibits.table import Table
@@ -177,11 +177,11 @@ class Resampling(Result):
             )
         return pd.Series(self._outside, self._draw_index, name="error_outside", copy=True)
 
-    def interval(self, level: float | None = None) -> pd.DataFrame:
+    def intervals(self, level: float | None = None) -> pd.DataFrame:
         """The middle share of the estimates: for the bootstrap, the percentile interval."""
         tail = (1 - (self.level if level is None else check_level(level))) / 2
         low, high = np.quantile(self._estimates[self._fitted], [tail, 1 - tail], axis=0)
-        return pd.DataFrame({"low": low, "high": high}, index=self.population.index)
+        return pd.DataFrame({"conf_low": low, "conf_high": high}, index=self.population.index)
 
     def tidy(self) -> pd.DataFrame:
         """A row for each term. `coef` has a row for each draw."""
@@ -215,9 +215,13 @@ class Resampling(Result):
                 f"Coverage is of {plain(100 * self.level)}% t intervals"
                 + ("." if self.replace else "; drawing without replacement inflates it.")
             )
+        shown = self.tidy().set_index("term").rename_axis("Term").rename(columns=HEADINGS)
         return table(
-            self.tidy().set_index("term").rename_axis("Term").rename(columns=HEADINGS),
-            digits={"Coverage": lambda share: percent(share, 1)} if self._has_intervals else None,
+            shown,
+            digits={
+                name: partial(percent, decimals=1) if name == "Coverage" else partial(sig, digits=4)
+                for name in shown
+            },
             title=f"{method} of {self._design.formula.text} to {counted(self.draws, 'sample')} "
             f"of {counted(self.n, 'row')}, drawn {scheme} replacement",
             notes=notes,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from statpress.exhibits.marks import Bins, Fan, Line, Mark, Points, Rule
+from statpress.exhibits.marks import Bins, Fan, Line, Mark, Note, Points, Rule
 from statpress.exhibits.numbers import counted, num, sig
 from statpress.exhibits.plot import Panel, Plot
 from statpress.models.design import Design
@@ -63,10 +63,12 @@ def _fan(design: Design, estimates: Floats, target: Floats, label: str) -> Panel
 def _cloud(design: Design, estimates: Floats, target: Floats) -> Panel:
     across, up = design.names
     is_line = design.intercept and up == design.only_predictor
-    marks = [
+    marks: list[Mark] = [
         Points(estimates[:, 0], estimates[:, 1], size=4.5, opacity=0.4),
         Points(target[:1], target[1:], colour="orange", shape="diamond", size=10),
     ]
+    if len(estimates) > 1 and not any(map(_varies, estimates.T)):
+        marks.append(Note(estimates[0, 0], estimates[0, 1], "Every sample's fit", colour="ink"))
     return Panel(marks, x_label=across, y_label="Slope" if is_line else up)
 
 
@@ -77,7 +79,7 @@ def _spread(name: str, estimates: Floats, target: float, label: str) -> Panel:
         marks.insert(0, Bins(bins.edges, bins.counts, label=label))
     else:
         marks.append(Points(estimates[:1], [len(estimates)], label=label))
-    return Panel(marks, x_label=name, y_label="Samples", y_limits=(0, None))
+    return Panel(marks, x_label=f"Coefficient of {name}", y_label="Samples", y_limits=(0, None))
 
 
 def _describe(name: str, estimates: Floats, target: float) -> str:

@@ -1,8 +1,9 @@
-"""One column of observations, checked and sorted: what the distribution estimates start from."""
+"""One column of observations, checked: what the distribution estimates start from."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -22,20 +23,18 @@ MOST_DRAWN = 1000
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    ordered: Floats
+    values: Floats
+    low: float
+    high: float
     name: str
     dropped: int
 
     def __len__(self) -> int:
-        return len(self.ordered)
+        return len(self.values)
 
-    @property
-    def low(self) -> float:
-        return float(self.ordered[0])
-
-    @property
-    def high(self) -> float:
-        return float(self.ordered[-1])
+    @cached_property
+    def ordered(self) -> Floats:
+        return np.sort(self.values)
 
     @property
     def label(self) -> str:
@@ -68,7 +67,7 @@ class Sample:
 
 
 def read_sample(x: ArrayLike) -> Sample:
-    """A private, sorted copy of the values of `x` that aren't missing."""
+    """A private copy of the values of `x` that aren't missing."""
     if isinstance(x, pd.DataFrame):
         if x.shape[1] != 1:
             raise StatpressError(
@@ -84,20 +83,21 @@ def read_sample(x: ArrayLike) -> Sample:
             f"one column of values is needed, but {what} has the shape {values.shape}",
             "pass a list, a Series or a one-dimensional array",
         )
-    ordered = np.sort(values, axis=None)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    if not len(ordered):
+    missing = np.isnan(values)
+    kept = values[~missing] if missing.any() else values.flatten()
+    if not len(kept):
         raise StatpressError(
             f"{what} has {'only missing' if len(values) else 'no'} values",
             "check the filter or the column that it comes from",
         )
-    for extreme in ordered[[0, -1]]:
+    low, high = float(kept.min()), float(kept.max())
+    for extreme in (low, high):
         if abs(extreme) > LARGEST:
             kind = "an infinite value" if np.isinf(extreme) else f"{extreme}, which is too large"
             raise StatpressError(
                 f"{what} holds {kind}", "look for a division by zero or the log of zero"
             )
-    return Sample(ordered, name, len(values) - len(ordered))
+    return Sample(kept, low, high, name, len(values) - len(kept))
 
 
 def as_numbers(x: Any, what: str) -> Floats:

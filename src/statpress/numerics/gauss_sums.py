@@ -5,7 +5,7 @@ An observation d widths from the middle of its cell adds, at u widths from that 
     φ(u - d) = φ(u) Σ_k He_k(u) d^k / k!
 
 where He_k are the Hermite polynomials. So a cell acts only through the sums of d^k. With
-|d| <= 1/8 and eight terms the remainder is below 2e-10 of one kernel's peak, ties or no ties.
+|d| <= 1/8 and eight terms the remainder is below 1e-9 of one kernel's peak, ties or no ties.
 """
 
 import math
@@ -15,7 +15,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from statpress.numerics.arrays import Floats, blocks
-from statpress.numerics.cells import Cells, gather, step_within
+from statpress.numerics.cells import Cells, gather, gather_sorted, step_within
 
 TERMS = 8
 CELLS_PER_WIDTH = 4
@@ -23,9 +23,12 @@ CELLS_PER_WIDTH = 4
 REACH = 8
 
 
-def gaussian_sums(ordered: Floats, points: Floats, width: float) -> Floats:
+def cells_for(values: Floats, width: float) -> Cells:
+    return gather(values, step_within(width / CELLS_PER_WIDTH), TERMS)
+
+
+def gaussian_sums(cells: Cells, width: float, points: Floats) -> Floats:
     """Σ_i φ((t - x_i) / width) at each point t."""
-    cells = gather(ordered, step_within(width / CELLS_PER_WIDTH), TERMS)
     return _sums(cells, points / cells.step, width, derivative=0)
 
 
@@ -34,7 +37,9 @@ class PairSums:
 
     def __init__(self, ordered: Floats, unit: float) -> None:
         self._unit = unit
-        self._cells = lru_cache(maxsize=4)(lambda step: _closed_up(gather(ordered, step, TERMS)))
+        self._cells = lru_cache(maxsize=4)(
+            lambda step: _closed_up(gather_sorted(ordered, step, TERMS))
+        )
 
     def __call__(self, width: float, derivative: int = 0) -> float:
         """Σ_i Σ_j g(x_i - x_j), with g an even derivative of the normal density of SD `width`.
@@ -88,4 +93,4 @@ def _expansion(derivative: int) -> Floats:
     for k in range(2, size):
         hermite[:, k] = np.roll(hermite[:, k - 1], 1) - (k - 1) * hermite[:, k - 2]
     factorials = np.array([math.factorial(k) for k in range(TERMS)], dtype=float)
-    return hermite[:, derivative:] / factorials
+    return np.asarray(hermite[:, derivative:] / factorials)

@@ -1,13 +1,15 @@
-"""Kernels, and the density that one gives to a sorted sample."""
+"""Kernels, and the density that one gives to a sample."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from statpress.numerics.arrays import Floats, Indices
 from statpress.numerics.cells import locate, step_within
-from statpress.numerics.gauss_sums import REACH, gaussian_sums
+from statpress.numerics.gauss_sums import REACH, cells_for, gaussian_sums
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,17 @@ KERNELS = {
 }
 
 
-def density(ordered: Floats, points: Floats, kernel: Kernel, width: float) -> Floats:
-    """The mean of the kernels at each point. `width` is the half-width, or a Gaussian's SD."""
+def density_function(values: Floats, kernel: Kernel, width: float) -> Callable[[Floats], Floats]:
+    """The mean of a kernel on each value. `width` is the half-width, or a Gaussian's SD."""
+    area = len(values) * width
     if not kernel.shape:
-        return gaussian_sums(ordered, points, width) / (len(ordered) * width)
-    sums = _polynomial_sums(ordered, points, kernel.shape, width)
-    return np.maximum(sums, 0) / (len(ordered) * width * kernel.moment(0))
+        return partial(_per_area, partial(gaussian_sums, cells_for(values, width), width), area)
+    sums = partial(_polynomial_sums, np.sort(values), kernel.shape, width)
+    return partial(_per_area, sums, area * kernel.moment(0))
+
+
+def _per_area(sums: Callable[[Floats], Floats], area: float, points: Floats) -> Floats:
+    return np.maximum(sums(points), 0) / area
 
 
 def mirror_images(points: Floats, low: float, high: float, reach: float) -> Floats:
@@ -66,7 +73,7 @@ def mirror_images(points: Floats, low: float, high: float, reach: float) -> Floa
 
 
 def _polynomial_sums(
-    ordered: Floats, points: Floats, shape: tuple[float, ...], half_width: float
+    ordered: Floats, shape: tuple[float, ...], half_width: float, points: Floats
 ) -> Floats:
     """Σ_i shape(|t - x_i| / half_width) over the observations within reach of each point t.
 
