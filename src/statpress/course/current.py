@@ -54,6 +54,11 @@ class Sitting:
     building: bool = False
     answers: list[Answer] | None = None
     data_used: dict[str, DataUse] = field(default_factory=dict)
+    streams: dict[str, int] = field(default_factory=dict)
+
+    def entropy(self, name: str) -> int:
+        """Noted in `streams`, so that a notebook can repeat the draws without the course's seed."""
+        return self.streams.setdefault(name, self.draw.entropy(name))
 
 
 _sitting: Sitting | None = None
@@ -93,7 +98,7 @@ def rng(name: str) -> "np.random.Generator":
     """
     import numpy as np
 
-    return np.random.Generator(np.random.PCG64(sitting().draw.entropy(str(name))))
+    return np.random.Generator(np.random.PCG64(sitting().entropy(str(name))))
 
 
 def require(condition: object, reason: str = "") -> None:

@@ -166,6 +166,7 @@ class Document:
     data: list[DataUse] = field(default_factory=list)
     read: frozenset[str] = frozenset()
     written: frozenset[str] = frozenset()
+    streams: dict[str, int] = field(default_factory=dict)
     notices: list[StatpressError] = field(default_factory=list)
 
     def walk(self) -> Iterator[tuple[Part, tuple[Part, ...]]]:

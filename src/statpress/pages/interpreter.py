@@ -36,11 +36,7 @@ def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, An
     configure_matplotlib()
     _import_from_source(root)
 
-    entropy = sitting.draw.entropy("the global generators")
-    random.seed(entropy)
-    np.random.seed(entropy % 2**32)  # noqa: NPY002
-    # Where default_rng() finds its entropy when given no seed.
-    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
+    seed_global_generators(sitting)
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and isinstance(arguments[0], str | Path):
@@ -52,6 +48,14 @@ def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, An
     sys.addaudithook(note)
     sys.modules["__main__"] = module = types.ModuleType("__main__")
     return vars(module)
+
+
+def seed_global_generators(sitting: Sitting) -> None:
+    entropy = sitting.entropy("the global generators")
+    random.seed(entropy)
+    np.random.seed(entropy % 2**32)  # noqa: NPY002
+    # Where default_rng() finds its entropy when given no seed.
+    np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
 
 
 def is_authors(path: Path, root: Path) -> bool:
