@@ -44,7 +44,7 @@ def simulated(n, p, correlation=0.5):
     slopes = generator.normal(size=p) * (generator.permutation(p) < min(10, p // 2 + 1))
     signal = x @ slopes
     y = signal + signal.std() / 2 * generator.normal(size=n)
-    # glmnet scales the response itself, so with an SD of 1 both sides solve the same problem.
+    # glmnet scales the response itself, so an SD of 1 puts both sides on the same penalties.
     return pd.DataFrame(x).add_prefix("x").assign(y=y / y.std())
 
 
@@ -110,7 +110,7 @@ def cases():
     ]:
         name = f"Ridge leave-one-out, {n} x {p}{', scaled' * scaled}"
         yield name, partial(ridge, name, n, p, bool(scaled), target)
-    for n, p, offset, target in [(10**6, 20, 0, 4), (200_000, 60, 1000, None), (7, 1, 0, None)]:
+    for n, p, offset, target in [(10**6, 20, 0, 4), (200_000, 60, 1000, None), (20, 1, 0, None)]:
         name = f"OLS with summary, {n} x {p}{', far from zero' * bool(offset)}"
         yield name, partial(ols, name, n, p, offset, target)
 

@@ -1,6 +1,8 @@
 """NIST's Statistical Reference Datasets for linear regression, and digits of agreement."""
 
 import re
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -31,3 +33,10 @@ def digits_on(path):
     fit = sp.ols(formula, data)
     pairs = {"coef": (fit.coef, estimates), "se": (fit.se, errors), "sigma": (fit.sigma, sigma)}
     return {name: digits(np.array(a), np.array(b)) for name, (a, b) in pairs.items()}
+
+
+if __name__ == "__main__":
+    print("| Set | Coefficients | Standard errors | σ |\n|---|---|---|---|")
+    for name in SETS:
+        found = digits_on(Path(sys.argv[1], f"{name}.dat")).values()
+        print(f"| {name} | {' | '.join(f'{each:.1f}' for each in found)} |")

@@ -72,3 +72,10 @@ def test_a_vanishing_lasso_on_wide_data_is_the_exact_fit_of_least_norm(l1):
     parts = linprog(np.ones(60), A_eq=np.hstack([x, -x]), b_eq=y).x
     found = problem.coefficients(solve_grid(problem, Penalties(np.array([l1]), np.zeros(1))))
     np.testing.assert_allclose(found[0], parts[:30] - parts[30:], atol=1e-7)
+
+
+def test_ridges_of_very_different_sizes():
+    x, y = awkward_data("outlier", 5, 12)
+    problem = Problem(x, y, Rules(True, False))
+    slopes = exact_elastic_net(x, y, 0, 1e14, standardize=False)[1].astype(float)
+    np.testing.assert_allclose(solve_safely(problem, 0, 1e14) / problem.scaling.norms, slopes, 1e-6)

@@ -81,3 +81,10 @@ def test_the_fold_that_loses_a_column_is_reported():
     with pytest.raises(Unidentified) as raised:
         held_out_errors(problem, Penalties(np.zeros(1), np.zeros(1)), leave_out(9, 1))
     assert (raised.value.columns, raised.value.held_out.tolist()) == ((1,), [1])
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_one_training_row_predicts_its_own_response(standardize):
+    problem = Problem(np.eye(2), np.array([1.0, 4]), Rules(True, standardize))
+    found = held_out_errors(problem, Penalties(np.array([0, 1.0]), np.ones(2)), leave_out(2, 1))
+    np.testing.assert_allclose(found, [[-3, -3], [3, 3]])

@@ -29,7 +29,7 @@ def as_frame(data: object) -> pd.DataFrame:
             ) from None
     raise StatpressError(
         f"the data must be a DataFrame, but this is a {type(data).__name__}",
-        'pass the formula first and then the table, as in ("y ~ x", data)',
+        'pass named columns, such as table[["x"]] or {"x": [1, 2]}; a formula goes before them',
     )
 
 

@@ -29,8 +29,11 @@ def validation_summary(result: "CrossValidation", penalty: str) -> Table:
             f"The lowest error (marked) is {sig(best['mse'], 4)}, with standard error "
             f"{sig(best['se'])}, at {name_choice(result, best)}."
         )
-        simplest = "that same one" if one_se.name == best.name else name_choice(result, one_se)
-        notes.append(f"The simplest choice within one standard error of it is {simplest}.")
+        notes.append(
+            "No simpler choice is within one standard error of it."
+            if position(one_se) == position(best)
+            else f"The simplest choice within one standard error is {name_choice(result, one_se)}."
+        )
     if result.edges:
         further = listed(f"a {way} {name}" for name, way in result.edges.items())
         notes.append(f"The lowest error lies on an edge of the grid: try {further}.")

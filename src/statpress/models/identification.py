@@ -25,6 +25,7 @@ def explaining(design: Design) -> Iterator[None]:
             error = too_few_rows(design.n - len(held), design)
         if fault.held_out is not None:
             error.cause = f"{unfittable_fold(design, fault.held_out)}: without it, {error.cause}"
+            error.hint = "merge rare levels, remove terms that rest on a few rows, or use a penalty"
         raise error from None
 
 

@@ -71,10 +71,9 @@ def _newton_step(z: Floats, residuals: Floats, b: Floats, ridge: Floats, force: 
         return b
     root = np.sqrt(ridge + DAMPING)
     stacked = np.zeros((len(z) + count, count + 1))
-    stacked[: len(z), :-1], stacked[: len(z), -1] = z, residuals
-    stacked[len(z) :, :-1], stacked[len(z) :, -1] = np.diag(root), -ridge * b / root
-    # Householder's method is accurate on rows of very different sizes if the large come first.
-    stacked = stacked[np.argsort(-np.abs(stacked[:, :-1]).max(axis=1), kind="stable")]
+    # With each ridge on top as its column's pivot, ridges of any size keep their digits.
+    stacked[:count, :-1], stacked[:count, -1] = np.diag(root), -ridge * b / root
+    stacked[count:, :-1], stacked[count:, -1] = z, residuals
     triangle = np.asarray(np.linalg.qr(stacked, mode="r"))[:count]
     inverse = np.linalg.inv(triangle[:, :-1])
     return np.asarray(inverse @ (triangle[:, -1] - force @ inverse))

@@ -104,7 +104,7 @@ class TallBatch(Batch):
     def _grams_of(self, owners: Indices, columns: Indices) -> Floats:
         width = self.gram.shape[1]
         starts = (owners[:, None] * width + columns) * width
-        return self.gram.take(starts[:, :, None] + columns[:, None, :], mode="clip")
+        return np.asarray(self.gram.take(starts[:, :, None] + columns[:, None, :], mode="clip"))
 
 
 class WideBatch(Batch):
@@ -126,7 +126,7 @@ class WideBatch(Batch):
         return np.asarray(chosen @ chosen.transpose(0, 2, 1))
 
     def _footprint(self, count: int) -> int:
-        return count * int(self.y.shape[1])
+        return count * max(1, int(self.y.shape[1]))
 
     def _solve_columns(
         self,
