@@ -259,6 +259,18 @@ def diff(old: str, new: str, markdown: bool) -> None:
         click.echo(describe_changes(old, new, markdown=markdown))
 
 
+@cli.command("check-public")
+@_course
+@click.option("--profile", metavar="NAME", help="Lay [profiles.NAME] over course.toml.")
+@click.option("--now", metavar="ISO-TIME", callback=_moment, help="Check as if it were this time.")
+def check_public(**given: Any) -> None:
+    """Fail if a public repository would show what the course withholds."""
+    from statpress import exposure
+
+    with _reporting():
+        click.echo(exposure.check_public(_options(given)))
+
+
 def main(command: str | None = None, **defaults: Any) -> None:
     """Runs the command line; or just one command, with other defaults, as build.py does."""
     _make_repeatable()

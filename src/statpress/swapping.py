@@ -7,7 +7,6 @@ moment between two renames can be seen.
 """
 
 import ctypes
-import json
 import os
 import shutil
 import sys
@@ -55,8 +54,9 @@ def _change(folder: Path, written: Mapping[str, bytes], removed: Sequence[str]) 
     for name, content in written.items():
         (new / name).parent.mkdir(parents=True, exist_ok=True)
         (new / name).write_bytes(content)
-    write_whole(journal, json.dumps(list(written)).encode())
+    write_whole(journal, os.fsencode("\0".join(written)))
     _move(removed, folder, old)
+    _prune(folder, removed)
     _move(list(written), new, folder)
     journal.unlink()
 
@@ -65,9 +65,10 @@ def _undo_unfinished(folder: Path) -> None:
     """Safe to kill and repeat: a file that is back in `new` or gone from `old` is left alone."""
     new, old, journal = _work(folder)
     if journal.exists():
-        written = json.loads(journal.read_bytes())
+        written = os.fsdecode(journal.read_bytes()).split("\0")
         arrived = [n for n in written if not (new / n).exists() and (folder / n).is_file()]
         _move(arrived, folder, new)
+        _prune(folder, written)
         _move(list(files_in(old)), old, folder)
         journal.unlink()
     if (folder / WORK).exists():
@@ -76,17 +77,21 @@ def _undo_unfinished(folder: Path) -> None:
 
 def _work(folder: Path) -> tuple[Path, Path, Path]:
     """Inside the folder, since that may be the top of a disk of its own."""
-    return folder / WORK / "new", folder / WORK / "old", folder / WORK / "journal.json"
+    return folder / WORK / "new", folder / WORK / "old", folder / WORK / "journal"
 
 
 def _move(names: Sequence[str], origin: Path, target: Path) -> None:
     for name in names:
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         (origin / name).replace(target / name)
+
+
+def _prune(folder: Path, names: Sequence[str]) -> None:
+    """Removes the subfolders that these files have left empty."""
     emptied = {parent for name in names for parent in Path(name).parents[:-1]}
     for parent in sorted(emptied, reverse=True):
         with suppress(OSError):
-            (origin / parent).rmdir()
+            (folder / parent).rmdir()
 
 
 @contextmanager

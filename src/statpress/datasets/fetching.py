@@ -35,10 +35,6 @@ class Download:
     etag: str
 
 
-class NotFound(StatpressError):
-    """The server says that there is no such file."""
-
-
 @dataclass
 class _Setback(Exception):
     """Trouble that may pass. `wait` is how long the server asks to be left alone."""
@@ -135,8 +131,6 @@ def _check_status(response: httpx.Response, source: DataSource) -> None:
     cause = f"answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
     if status in _PASSING:
         raise _Setback(cause, _seconds(response.headers.get("Retry-After", "")))
-    if status in (404, 410):
-        raise NotFound(f"{for_messages(source.url)} {cause}", "check the address")
     if status not in (401, 403):
         raise _error(source, cause)
     hint = "if it needs a token, name the token's environment variable with `token-env`"

@@ -1,0 +1,39 @@
+"""What a public repository gives away: its sources hold all that a build withholds."""
+
+from collections.abc import Iterator, Sequence
+
+from statpress.course.folder import load_course
+from statpress.course.settings import FILE
+from statpress.errors import Faults, Place, StatpressError
+from statpress.exhibits.numbers import counted
+from statpress.options import Options
+from statpress.pages.blocks import Page
+from statpress.pages.edition import Edition
+from statpress.pages.reading import read_pages
+
+
+def check_public(options: Options) -> str:
+    """Raises an error unless the course is fit for a public repository. No page is run."""
+    course = load_course(options.course, options.profile)
+    if course.settings.public_solutions:
+        return f"{FILE} says that the sources may be public, solutions included."
+    faults = Faults()
+    pages = read_pages(course, faults)
+    faults.raise_if_any()
+    if withheld := list(_withheld(Edition(course, options.moment()), pages)):
+        raise StatpressError(
+            "anyone can read in a public repository what this course withholds from its site",
+            f"make the repository private; or, if you intend this, put `public-solutions = true`"
+            f" at the top of {FILE}",
+            Place(FILE),
+            "\n".join(withheld),
+        )
+    return "The course withholds nothing, so its sources can be public."
+
+
+def _withheld(edition: Edition, pages: Sequence[Page]) -> Iterator[str]:
+    for page in pages:
+        if not edition.includes(page):
+            yield f"{page.name} is {'a draft' if page.front.draft else 'not yet released'}"
+        elif count := edition.cut(page).withheld:
+            yield f"{page.name} has {counted(count, 'withheld solution')}"
