@@ -10,17 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from statpress.datasets.grid import PADDING, Row, Source
+from statpress.datasets.grid import PADDING, Row, Source, clean
 from statpress.datasets.kinds import is_value
 from statpress.datasets.missing import is_mark
-from statpress.datasets.options import ReadOptions
+from statpress.datasets.options import SPACINGS, ReadOptions
 
 if TYPE_CHECKING:
     from _csv import Reader
 
 # In order of preference: the earlier ones seldom occur inside a cell.
 SEPARATORS = ("\t", ";", "|", ",")
-SPACINGS = ("whitespace", "aligned")
 # One that text never holds, for a file of one column.
 NO_SEPARATOR = "\x1f"
 SAMPLE_LINES = 120
@@ -28,7 +27,8 @@ SAMPLE_CHARACTERS = 1 << 20
 
 _ANNOUNCEMENT = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t|] ?'[^'\r\n]*')+\r?$", re.MULTILINE)
-_RULE = re.compile(r"[-=_+:| ]*[-=_]{3}[-=_+:| ]*")
+# A rule across the table, or the fence round one that was copied from Markdown.
+_RULE = re.compile(r"(?:[-=_]{3}|[-+:|][-+:| ]*?---)[-=_+:| ]*|```\w*")
 
 
 def decode(content: bytes, file: str, encoding: str | None) -> str:
@@ -41,8 +41,16 @@ def decode(content: bytes, file: str, encoding: str | None) -> str:
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             raise Source(file).error(line, f"this line is not in {encoding}", hint) from None
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None or "\0" in str(best):
+    # With no sample to judge by, the first encoding that fits every byte wins. Judged by its
+    # look, sound UTF-8 with a minus sign or a Chinese name in it can lose to Windows-1252.
+    best = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    if best is None or 10 * str(best).count("\0", 0, 1000) > min(len(content), 1000):
         raise Source(file).error(None, "this is not text in UTF-8, UTF-16 or Windows-1252", hint)
     return str(best)
 
@@ -64,9 +72,9 @@ def quote_mark(source: Source) -> str:
     return "'" if '"' not in head and _SINGLE_QUOTED.search(head) else '"'
 
 
-def read_rows(source: Source, text: str) -> Iterator[Row]:
-    """The rows of `text`, which is the source's or a part of it. Rules of dashes become blank."""
-    lines = list(StringIO(text, newline=None))
+def read_rows(source: Source) -> Iterator[Row]:
+    """Every row, with the line that it starts on. Rules of dashes become blank."""
+    lines = list(StringIO(source.text, newline=None))
     quote = quote_mark(source)
     reader = _reader(lines, source.separator, quote)
     line = 1
@@ -77,15 +85,8 @@ def read_rows(source: Source, text: str) -> Iterator[Row]:
                 record = re.sub(rf"{quote} +", quote, "".join(lines[line - 1 : reader.line_num]))
                 list(_reader(StringIO(record), source.separator, quote, strict=True))
             cells = clean(cells)
-            if (
-                cells
-                and (cells[0] or cells[-1] or cells[len(cells) // 2]).endswith(
-                    ("-", "=", "_", ":", "+")
-                )
-                and all(_RULE.fullmatch(cell) for cell in cells if cell)
-            ):
-                cells = []
-            yield Row(line, cells)
+            is_rule = all(_RULE.fullmatch(cell) for cell in cells if cell)
+            yield Row(line, [] if is_rule else cells)
             line = reader.line_num + 1
     except csv.Error:
         raise source.error(
@@ -93,14 +94,6 @@ def read_rows(source: Source, text: str) -> Iterator[Row]:
             "a quote opens on this line and is not closed at the end of its cell",
             "close it, and write a quote inside a cell twice",
         ) from None
-
-
-def clean(cells: Iterable[str]) -> list[str]:
-    """Without stray spaces, or the ="007" in which exports hide a code from Excel."""
-    stripped = [cell.strip(PADDING) for cell in cells]
-    if '="' in "".join(stripped):
-        return [cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell for cell in stripped]
-    return stripped
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":
@@ -137,9 +130,8 @@ def _separator(text: str, options: ReadOptions) -> str:
     trials = [_try(separator, lines) for separator in SEPARATORS]
     best = max(trials, key=lambda trial: len(trial.rows))
     # Spaces are in every kind of file, so they must do strictly better.
-    if len(best.rows) < len(lines) and not (
-        best.uniform and best.separator != "," and len(best.rows) > 2
-    ):
+    settled = best.uniform and best.separator != "," and len(best.rows) > 2
+    if len(best.rows) < len(lines) and not settled:
         for spaced in (_try(spacing, lines) for spacing in SPACINGS):
             if len(spaced.rows) > len(best.rows) and (
                 spaced.value_characters or len(spaced.rows) == len(lines)
@@ -178,12 +170,8 @@ def _one_column(lines: list[str]) -> _Trial:
         if valued and len(run) > len(longest):
             heading, longest = cells[start - 1] if start else "", run
         start += len(run)
-    for mark in ", ":
-        split = sum(mark in cell for cell in longest)
-        if (
-            split
-            and (not heading or mark in heading)
-            and ((mark == "," and split == len(longest)) or not heading)
-        ):
-            return _Trial(NO_SEPARATOR, [])
+    # Under `x,y` or under nothing, lines such as `1,5` are pairs.
+    with_comma = sum("," in cell for cell in longest)
+    if (with_comma and not heading) or ("," in heading and 2 * with_comma > len(longest)):
+        return _Trial(NO_SEPARATOR, [])
     return _Trial(NO_SEPARATOR, [[cell] for cell in (heading, *longest) if cell])

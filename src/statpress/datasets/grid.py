@@ -1,6 +1,8 @@
 """The forms that a table takes on its way from a file to a DataFrame."""
 
 import json
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,8 +12,10 @@ from numpy.typing import NDArray
 
 from statpress.errors import Place, StatpressError
 
-# Spaces of every width, and the marks that joined files and web pages leave behind.
-PADDING = " \t\r\n\f\v\x1a\u00a0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+# Marks that joined files, web pages and fixed-width exports leave behind.
+_INVISIBLE = "\0\x1a\u200b\u200e\u200f\ufeff"
+PADDING = " \t\r\n\f\v\u00a0\u2007\u2009\u202f\u3000" + _INVISIBLE
+_ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), " ")
 
 
 class Stored(str):
@@ -88,10 +92,24 @@ def quoted(text: str) -> str:
     return json.dumps(text if len(text) <= 60 else text[:57] + "...", ensure_ascii=False)
 
 
+def clean(cells: list[str]) -> list[str]:
+    """Texts that look alike made alike, and freed from the ="007" that hides a code from Excel."""
+    cells = [cell.strip(PADDING) for cell in cells]
+    joined = "".join(cells)
+    if not joined.isascii():
+        cells = [
+            cell if cell.isascii() else unicodedata.normalize("NFC", cell.translate(_ODD_SPACES))
+            for cell in cells
+        ]
+    if '="' in joined:
+        cells = [cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell for cell in cells]
+    return cells
+
+
 def as_cell(value: object) -> str:
     """The text of a value from a file that has types of its own."""
     if isinstance(value, str):
-        return value.strip(PADDING)
+        return clean([value])[0]
     if value is None or value != value:
         return ""
     if isinstance(value, bool) or not isinstance(value, int | float):

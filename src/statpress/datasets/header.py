@@ -1,13 +1,12 @@
 """Which row holds the columns' names, and what they are."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from statpress.datasets import dates
-from statpress.datasets.grid import Row, Source, quoted
+from statpress.datasets.grid import Row, Source, clean, quoted
 from statpress.datasets.kinds import is_value
 from statpress.datasets.missing import is_mark
 from statpress.datasets.options import ReadOptions
@@ -29,10 +28,8 @@ class Shape:
     def of(cls, rows: Sequence[Row]) -> "Shape":
         """From rows that aren't blank. Titles and notes may outnumber the data of a small table."""
         sample = rows[:SAMPLE_ROWS]
-        several = [row for row in sample if row.filled > 1]
-        sample = (
-            several if len(several) > 1 or any(len(row.cells) > 1 for row in several) else sample
-        )
+        # A lone cell is a title, unless the table has only one column.
+        sample = [row for row in sample if row.filled > 1] or sample
         width = _commonest(len(row.cells) for row in sample)
         extent = _commonest(row.extent for row in sample)
         typical = [row for row in sample if len(row.cells) == width][-9:]
@@ -118,8 +115,8 @@ def column_names(
 
 
 def tidy_name(name: str) -> str:
-    """As someone would type it: single spaces, on one line, with accents composed."""
-    return unicodedata.normalize("NFC", " ".join(name.split()))
+    """As someone would type it: on one line, with single spaces."""
+    return " ".join(clean([name])[0].split())
 
 
 def _commonest(counts: Iterable[int]) -> int:
@@ -145,43 +142,32 @@ def _supersedes(rows: Sequence[Row], start: int, at: int, shape: Shape) -> bool:
     if row.cells == above.cells or not _spans(row, shape):
         return False
     falls_short = above.extent < min(shape.extent, row.extent)
+    overshoots = len(above.cells) > len(row.cells) == shape.width
+    captioned = above.label.endswith(":") or re.match(r"#+ ?\w", above.label) is not None
     if not shape.numeric:
-        set_apart = row.line > rows[at - 1].line + 1 and at <= 3 and above.label.endswith(":")
-        return (
-            falls_short
-            or set_apart
-            or (above.label.startswith("#") and len(above.cells) != shape.width)
-        )
+        return at == start + 1 and (falls_short or overshoots or captioned)
     if not shape.reads_as_names(row):
-        numbered = row.filled > 2 or falls_short
-        return numbered and falls_short and _numbers_as_names(row, rows[at + 1 :], shape)
-    return (
-        falls_short
-        or shape.filled == 1
-        or above.filled < row.filled
-        or len(above.cells) > len(row.cells) == shape.width
-        or above.label.startswith("#")
-        or above.label.endswith(":")
-        or _is_data(above, shape)
-        or any(rows[k + 1].line > rows[k].line + 1 for k in range(start, at))
-    )
+        return falls_short and _numbers_as_names(row, rows[at + 1 :], shape)
+    if any(shape.values_in(between) and shape.reads_as_names(above) for between in rows[start:at]):
+        return False
+    set_apart = any(rows[k + 1].line > rows[k].line + 1 for k in range(start, at))
+    if shape.filled == 1:
+        return captioned or set_apart or len(above.label.split()) > len(row.label.split())
+    thinner = above.filled < row.filled or _is_data(above, shape)
+    return falls_short or overshoots or captioned or set_apart or thinner
 
 
 def _numbers_as_names(row: Row, below: Sequence[Row], shape: Shape) -> bool:
-    """Whether the row's values are years, dates or 0, 1, 2, ... over columns of something else."""
+    """Whether the row's values are 0, 1, 2, ..., or years or dates over something else."""
+    values = [cell for cell in row.cells if is_value(cell)]
+    if values == [str(number) for number in range(len(values))] and len(values) > 1:
+        return len(values) > 2 or not row.cells[0]
 
     def kinds(row: Row) -> set[str]:
-        cells = (row.cell(column) for column in shape.numeric)
-        return {_kind(cell) for cell in cells if is_value(cell)}
+        return {_kind(row.cell(at)) for at in shape.numeric if is_value(row.cell(at))}
 
-    counting = [cell for cell in row.cells if is_value(cell)]
-    if len(counting) > 1 and counting == [str(number) for number in range(len(counting))]:
-        return len(counting) > 2 or row.filled < len(row.cells)
-    return (
-        kinds(row) in ({"year"}, {"date"})
-        and any("number" in kinds(other) for other in below[:9])
-        and not all(kinds(row) <= kinds(other) for other in below[:9] if kinds(other))
-    )
+    own = kinds(row)
+    return own in ({"year"}, {"date"}) and any(kinds(other) - own for other in below[:9])
 
 
 def _kind(cell: str) -> str:

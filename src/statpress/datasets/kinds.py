@@ -4,6 +4,7 @@ Some columns read two ways, as `1,234` and `01/02/2024` do. They are first given
 fits all their cells, and then settled by a setting or by the file's other columns.
 """
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,6 +45,11 @@ def is_value(cell: str) -> bool:
     return bool(cell) and (read_number(cell) is not None or bool(dates.readings(cell)))
 
 
+def is_wordy(values: Sequence[str]) -> bool:
+    sample = [value for value in values[:GLANCE] if not missing.is_mark(value)]
+    return 2 * sum(map(is_value, sample)) < len(sample)
+
+
 def interpret(
     columns: Sequence[Column], source: Source, options: ReadOptions, known_mark: str = ""
 ) -> dict[str, Any]:
@@ -61,8 +67,7 @@ def interpret(
 def _classify(column: Column, source: Source, options: ReadOptions) -> Any:
     if column.name in options.text:
         return _text(column, source, options)
-    sample = [value for value in column.values[:GLANCE] if not missing.is_mark(value)]
-    if len(column.values) > GLANCE and 2 * sum(map(is_value, sample)) < len(sample):
+    if len(column.values) > GLANCE and is_wordy(column.values):
         return _text(column, source, options)
     absent = missing.among_numbers(column.values, options)
     present = [value for value in column.values if value not in absent] if absent else column.values
@@ -75,7 +80,7 @@ def _classify(column: Column, source: Source, options: ReadOptions) -> Any:
         truths = [TRUTH[value.lower()] for value in present]
         whole = len(present) == len(column.values)
         return _spread(column, present, np.array(truths) if whole else pd.array(truths, "boolean"))
-    if (stamps := dates.all_iso(present)) is not None:
+    if dates.ISO.match(present[0]) and (stamps := dates.all_iso(pd.Series(present))) is not None:
         return _spread(column, present, stamps.array)
     if not has_codes(present):
         for attempt in (_as_numbers, _as_dates):
@@ -105,14 +110,19 @@ def _read_all(
 ) -> list[Any]:
     """Every value read, or nothing if the column is text. A stray among measurements is an error.
 
-    Codes such as 4, 6, 8 and "rotary" are few and repeat, which tells them from measurements.
+    Codes such as 4, 6, 8 and "rotary" are few, whole and repeated, unlike measurements.
     """
     results = [read(value) for value in present]
     strays = [value for value, result in zip(present, results, strict=True) if not result]
     if not strays:
         return results
     good = len(present) - len(strays)
-    if good >= 10 * len(strays) or (good >= 3 * len(strays) and 2 * good > len(column.codes)):
+    measured = 2 * good > len(column.codes) or any(
+        re.search(r"[.,]\d", value)
+        for value, result in zip(present, results, strict=True)
+        if result
+    )
+    if good >= (3 if measured else 10) * len(strays):
         raise source.error(
             column.line_of(strays[0]),
             f"the column {quoted(column.name)} holds {noun}s, but {quoted(strays[0])} is not one",

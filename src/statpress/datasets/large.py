@@ -1,126 +1,153 @@
-"""A quick way through a large, regular text file.
+"""A quick way through a large, regular file of UTF-8.
 
-The ordinary reader lays out the file's two ends, and pandas parses what lies between. Columns of
-plain numbers are taken as they come; the rest are interpreted as in any other file. Whatever is
+The ordinary reader lays out the file's two ends, and pandas parses what lies between. Columns that
+need nothing more are taken as they come; the rest are interpreted as in any other file. Whatever is
 irregular sends the whole file to the ordinary reader, which also words every error.
 """
 
+import re
 import warnings
-from collections.abc import Mapping
+from dataclasses import dataclass
 from io import BytesIO
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from statpress.datasets import missing
-from statpress.datasets.delimited import clean, quote_mark, read_rows
-from statpress.datasets.grid import Column, Row, Source, columns_of
-from statpress.datasets.kinds import interpret, without_sentinels
-from statpress.datasets.layout import Layout, find_table
+from statpress.datasets import dates, missing
+from statpress.datasets.delimited import decode, quote_mark, read_rows, text_source
+from statpress.datasets.grid import PADDING, Column, Source, clean, columns_of
+from statpress.datasets.kinds import interpret, is_wordy, without_sentinels
+from statpress.datasets.layout import find_table
 from statpress.datasets.numbers import has_codes, plain_mark
 from statpress.datasets.options import ReadOptions
+from statpress.datasets.survey import Bytes, Survey, survey
+from statpress.datasets.totals import without_unlabelled_total
 from statpress.errors import StatpressError
 
+Cells: TypeAlias = "pd.Series[Any]"
+
 END_LINES = 200
-SCAN_BYTES = 1 << 18
+END_BYTES = 1 << 20
 
 
 class _IrregularError(Exception):
     pass
 
 
-def read_quickly(source: Source, options: ReadOptions) -> pd.DataFrame | None:
-    if len(source.separator) != 1 or not source.separator.isascii() or options.last_line:
+def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.DataFrame | None:
+    if options.last_line or options.totals == "drop" or options.sheet is not None:
         return None
+    content = np.memmap(file, mode="r") if isinstance(file, Path) else np.frombuffer(file, np.uint8)
     try:
-        return _read(source, options)
-    except (_IrregularError, StatpressError, pd.errors.ParserError):
+        ends = _Ends.of(np.asarray(content), name, options)
+        frame = _read(file, np.asarray(content), ends, options)
+        return without_unlabelled_total(frame, None, ends.source, options)
+    except (_IrregularError, StatpressError, UnicodeDecodeError, pd.errors.ParserError):
         return None
 
 
-def _read(source: Source, options: ReadOptions) -> pd.DataFrame:
-    layout, width, start = _lay_out_ends(source, options)
-    samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
-    marks = {at: _plain_mark(column, options) for at, column in samples.items()}
-    decimal = "," if "," in marks.values() and source.separator != "," else "."
-    plain = {at for at, mark in marks.items() if mark in ("", decimal)}
-    content = source.text.encode()
+@dataclass(frozen=True)
+class _Ends:
+    """The first and last lines, laid out. `samples` are keyed by their position in a line."""
 
-    def parse(dtypes: Mapping[int, Any], **choices: Any) -> pd.DataFrame:
-        stream = BytesIO(content)
-        stream.seek(start)
+    source: Source
+    samples: dict[int, Column]
+    width: int
+    above: list[bytes]
+
+    @classmethod
+    def of(cls, content: Bytes, name: str, options: ReadOptions) -> "_Ends":
+        size = min(END_BYTES, len(content) // 2)
+        head = _whole_records(content[:size].tobytes().split(b"\n", END_LINES)[:-1])
+        tail = _whole_records(content[-size:].tobytes().rsplit(b"\n", END_LINES)[:0:-1])[::-1]
+        text = decode(b"\n".join(head + tail), name, "utf-8")
+        if len(head) < 20 or len(tail) < 5 or re.search("\0|\r[^\n]", text):
+            raise _IrregularError
+        source = text_source(text, name, options)
+        rows = [row for row in read_rows(source) if row.cells]
+        layout = find_table(rows, source, options)
+        first = layout.rows[0].line
+        body = [row for row in rows if row.line >= first]
+        if len(body) != len(layout.rows) or max(options.skip_lines, default=0) > first:
+            raise _IrregularError
+        if len(source.separator) != 1 or not 1 < first <= len(head):
+            raise _IrregularError
+        samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
+        return cls(source, samples, len(body[0].cells), head[: first - 1])
+
+    def parse(self, file: Path | bytes, **choices: Any) -> pd.DataFrame:
+        """Given a path, pandas reads with several threads."""
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame: pd.DataFrame = pd.read_csv(
-                stream,
-                sep=source.separator,
-                quotechar=quote_mark(source),
-                decimal=decimal,
+                file if isinstance(file, Path) else BytesIO(file),
+                sep=self.source.separator,
+                quotechar=quote_mark(self.source),
+                skipinitialspace=f'{self.source.separator} "' in self.source.text,
+                skiprows=len(self.above),
                 header=None,
-                skipinitialspace=True,
+                compression=None,
                 keep_default_na=False,
-                dtype=dict(dtypes),
                 **choices,
             )
         return frame
 
-    # Categories spare pandas a Python string for each cell.
-    repetitive = {at for at, c in samples.items() if 2 * len(c.values) < len(c.codes)}
-    dtypes = {at: "category" if at in repetitive else object for at in range(width)}
-    absent = {at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain}
-    parsed = parse({at: dtypes[at] for at in dtypes if at not in plain}, na_values=absent)
-    if parsed.shape[1] != width or any(parsed[at].ne("").any() for at in dtypes.keys() - samples):
-        raise _IrregularError
 
-    whole = {at for at in plain if marks[at] == ""}
+def _whole_records(lines: list[bytes]) -> list[bytes]:
+    """As many of the lines as leave no quoted cell cut in two."""
+    quotes = sum(line.count(b'"') for line in lines)
+    while quotes % 2:
+        quotes -= lines.pop().count(b'"')
+    return lines
+
+
+def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions) -> pd.DataFrame:
+    source, samples = ends.source, ends.samples
+    marks = {at: _plain_mark(column, options) for at, column in samples.items()}
+    decimal = "," if "," in marks.values() and source.separator != "," else "."
+    plain = {at for at, mark in marks.items() if mark in ("", decimal)}
+    whole = {at for at in plain if not marks[at]}
+    distinct = {at for at, column in samples.items() if len(column.values) == len(column.codes)}
+    others = set(range(ends.width)) - plain
+
+    parsed = ends.parse(
+        file,
+        decimal=decimal,
+        dtype={at: "str" if at in distinct else "category" for at in others},
+        na_values={
+            at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain
+        },
+    )
+    if parsed.shape[1] != ends.width or any(
+        parsed[at].ne("").any() for at in others - set(samples)
+    ):
+        raise _IrregularError
+    start = sum(map(len, ends.above)) + len(ends.above) - 1
+    found = survey(content[start:], source.separator, seek_codes=bool(whole))
+
     doubtful = {at for at in plain if not _is_exact(parsed[at], at in whole)}
-    if whole and _has_leading_zero(content, start, source.separator):
-        doubtful |= whole
-    if doubtful:
-        parsed[sorted(doubtful)] = parse({at: dtypes[at] for at in doubtful}, usecols=doubtful)
+    if suspects := doubtful | (whole if found.has_codes else set()):
+        written = ends.parse(file, dtype="str", usecols=suspects)
+        doubtful |= {at for at in whole & suspects if written[at].str.match(r"\s*0\d").any()}
+        for at in doubtful:
+            parsed[at] = written[at]
         plain -= doubtful
 
-    texts = {at: _column(samples[at].name, parsed[at]) for at in samples if at not in plain}
-    known_mark = decimal if any(marks[at] for at in plain) else ""
-    arrays = interpret(list(texts.values()), source, options, known_mark)
-    for at in plain:
-        arrays[samples[at].name] = without_sentinels(parsed[at].to_numpy(), options.missing)
-    frame = pd.DataFrame({name: arrays[name] for name in layout.names}, copy=False)
+    arrays = {at: without_sentinels(parsed[at].to_numpy(), options.missing) for at in plain}
+    for at in distinct - plain:
+        if (ready := _as_they_come(parsed[at], samples[at], options)) is not None:
+            arrays[at] = ready
+    rest = {at: _column(samples[at].name, parsed[at]) for at in samples if at not in arrays}
+    known_mark = decimal if plain - whole else ""
+    by_name = interpret(list(rest.values()), source, options, known_mark)
+    arrays |= {at: by_name[column.name] for at, column in rest.items()}
+    frame = pd.DataFrame({column.name: arrays[at] for at, column in samples.items()}, copy=False)
 
-    inside = sum(_separators_inside(column, source.separator, width) for column in texts.values())
-    # Pandas fills out a short line in silence, and keeps a row of bare separators.
-    if frame.iloc[:, -1].hasnans:
-        separators = content.count(source.separator.encode(), start) - inside
-        if separators != len(frame) * (width - 1) or frame.isna().all(axis=1).any():
-            raise _IrregularError
-    repeats_header = all(column.name in column.values for column in texts.values()) and not plain
-    if repeats_header:
-        raise _IrregularError
+    if not plain and all(parsed[at].eq(column.name).any() for at, column in samples.items()):
+        raise _IrregularError  # the header again
+    _check_lines(frame, [parsed[at] for at in samples if at not in plain], found, ends)
     return frame
-
-
-def _lay_out_ends(source: Source, options: ReadOptions) -> tuple[Layout, int, int]:
-    """The layout of the first and last lines, the cells in a line, and the first row's byte."""
-    text = source.text
-    cut, resume = 0, len(text)
-    for _ in range(END_LINES):
-        cut, resume = text.find("\n", cut) + 1, text.rfind("\n", 0, resume)
-        if not 0 < cut < resume:
-            raise _IrregularError
-    quote = quote_mark(source)
-    # Neither end may be cut inside a quoted cell.
-    while 0 < cut < resume and text.count(quote, 0, cut) % 2 and cut < 1 << 20:
-        cut = text.find("\n", cut) + 1
-    while resume > cut and text.count(quote, resume) % 2 and len(text) - resume < 1 << 20:
-        resume = text.rfind("\n", 0, resume)
-    rows = [row for row in read_rows(source, text[:cut] + text[resume + 1 :]) if row.cells]
-    layout = find_table(rows, source, options)
-    first = layout.rows[0].line
-    body: list[Row] = [row for row in rows if row.line >= first]
-    if len(body) != len(layout.rows) or max(options.skip_lines, default=0) > first:
-        raise _IrregularError
-    above = text[:cut].encode().splitlines(keepends=True)[: first - 1]
-    return layout, len(body[0].cells), sum(map(len, above))
 
 
 def _plain_mark(sample: Column, options: ReadOptions) -> str | None:
@@ -131,44 +158,47 @@ def _plain_mark(sample: Column, options: ReadOptions) -> str | None:
     return plain_mark(present)
 
 
-def _is_exact(numbers: "pd.Series[Any]", looked_whole: bool) -> bool:
+def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
     """Whether pandas found only numbers, and no identifier too long for a float."""
     if numbers.dtype.kind == "f":
         return not looked_whole or bool(numbers.abs().max() < 2**53)
     return bool(numbers.dtype.kind == "i")
 
 
-def _has_leading_zero(content: bytes, start: int, separator: str) -> bool:
-    """Whether a cell is all digits and starts with a zero; a regular expression is too slow."""
-    codes = np.frombuffer(content, dtype=np.uint8)
-    for at in range(max(start - 1, 0), len(codes), SCAN_BYTES):
-        block = codes[at : at + SCAN_BYTES + 2]
-        before = block[:-2]
-        opens = (before == ord(separator)) | (before <= ord('"'))
-        found = opens & (block[1:-1] == ord("0")) & (block[2:] - ord("0") < 10)
-        if found.any():
-            return True
-    return False
+def _as_they_come(cells: Cells, sample: Column, options: ReadOptions) -> Any:
+    """Distinct names or ISO times with nothing to mend, without a Python string for each."""
+    if options.missing or sample.name in options.text:
+        return None
+    if not is_wordy(sample.values):
+        stamps = dates.all_iso(cells)
+        return None if stamps is None else stamps.array
+    untouched = cells.str.isascii().all() and cells.str.strip(PADDING + "=").equals(cells)
+    return cells.array if untouched and not cells.isin(missing.IN_DOUBT).any() else None
 
 
-def _column(name: str, cells: "pd.Series[Any]") -> Column:
+def _column(name: str, cells: Cells) -> Column:
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        values, codes = cells.cat.categories.tolist(), cells.cat.codes.to_numpy()
+        codes, values = cells.cat.codes.to_numpy(), cells.cat.categories
     else:
-        codes, distinct = pd.factorize(cells.to_numpy())
-        values = distinct.tolist()
-    if (codes < 0).any():
+        codes, values = pd.factorize(cells)
+    if codes.min() < 0:
         raise _IrregularError
-    return Column(name, clean(values), np.asarray(codes, dtype=np.intp))
+    return Column(name, clean(values.tolist()), np.asarray(codes, dtype=np.intp))
 
 
-def _separators_inside(column: Column, separator: str, width: int) -> int:
-    joined = "".join(column.values)
-    if "\r" in joined:
-        raise _IrregularError
-    if separator not in joined:
-        return 0
-    # A cell that holds whole lines may be a quote left open.
-    if "\n" in joined and any("\n" in v and v.count(separator) >= width - 1 for v in column.values):
-        raise _IrregularError
-    return int(np.array([value.count(separator) for value in column.values])[column.codes].sum())
+def _check_lines(frame: pd.DataFrame, texts: list[Cells], found: Survey, ends: _Ends) -> None:
+    """Pandas fills out a short line, keeps a row of bare separators, and lets a quote run on."""
+    separator = re.escape(ends.source.separator)
+    if found.lines != len(frame):
+        swallowed = rf"\r|\n(?:[^{separator}]*{separator}){{{ends.width - 1}}}"
+        if any(cells.str.contains(swallowed).any() for cells in texts):
+            raise _IrregularError
+    if frame.iloc[:, -1].hasnans:
+        surplus = found.separators - len(frame) * (ends.width - 1)
+        if surplus or '"' in ends.source.text:
+            surplus -= sum(int(cells.str.count(separator).sum()) for cells in texts)
+        blank = (
+            all(column.hasnans for _, column in frame.items()) and frame.isna().all(axis=1).any()
+        )
+        if surplus or blank:
+            raise _IrregularError

@@ -67,17 +67,13 @@ def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -
 
 
 def _is_comment(row: Row, shape: Shape) -> bool:
-    return (
-        row.cells[0].startswith("#")
-        and not is_mark(row.cells[0])
-        and (
-            not shape.values_in(row)
-            if shape.numeric
-            and (row.filled == 1 or shape.words_in(row))
-            and re.match(r"#+(\s|$)", row.cells[0])
-            else len(row.cells) < shape.extent and row.filled == 1
-        )
-    )
+    """`# checked twice` is one; `#1`, `#N/A` and `# of pets,3` are data."""
+    if not row.cells[0].startswith("#") or is_mark(row.cells[0]):
+        return False
+    if row.filled == 1 and len(row.cells) < shape.extent:
+        return True
+    wordy = bool(shape.numeric) and not shape.values_in(row)
+    return wordy and re.match(r"#+(\s|$)", row.cells[0]) is not None
 
 
 def _without_footer(body: list[Row], shape: Shape) -> list[Row]:
@@ -88,7 +84,7 @@ def _without_footer(body: list[Row], shape: Shape) -> list[Row]:
         if _holds_data(row, shape):
             break
         after_blank = row.line > body[at - 1].line + 1 + "".join(body[at - 1].cells).count("\n")
-        if _starts_notes(row, body[:at][-50:], shape, after_blank):
+        if _starts_notes(row, body[max(0, at - 50) : at], shape, after_blank):
             end = at
         elif len(body) - at > 200:
             break
@@ -134,23 +130,31 @@ def _without_further_headers(
                 f"or last_line={repeats[0].line - 1} to read the first",
             )
         body = [row for row in body if row.cells[: len(names)] != names]
-    first = body[0] if len(body) > 2 else None
-    if first and not shape.values_in(first) and shape.words_in(first) > 1 and not options.text:
-        words = {first.cell(at) for at in shape.numeric}.difference(map(str, options.missing))
-        if not all(map(is_mark, words)) and first.cells[: len(names)] != names:
-            raise source.error(
-                first.line,
-                "this line has words over the columns of numbers, like units or a second header",
-                f"set skip_lines=[{first.line}] to leave it out, "
-                f"or header_line={first.line} to take the names from it",
-            )
+    if len(body) > 2 and _reads_as_units(body[0], shape, options) and body[0] not in repeats:
+        line = body[0].line
+        raise source.error(
+            line,
+            "this line has words over the columns of numbers, like units or a second header",
+            f"set skip_lines=[{line}] to leave it out, or header_line={line} to take the names "
+            "from it; if it is data, list its words under missing",
+        )
     return body
+
+
+def _reads_as_units(row: Row, shape: Shape, options: ReadOptions) -> bool:
+    if options.text or shape.values_in(row):
+        return False
+    known = set(map(str, options.missing))
+    words = shape.words_in(Row(row.line, ["" if cell in known else cell for cell in row.cells]))
+    # One word beside the row's own name is more likely a stray value.
+    return words > 1 or words == sum(not is_mark(cell) for cell in row.cells) == 1
 
 
 def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -> list[str]:
     if header is None:
         return [""] * shape.width
     labels = header.cells
+    # NumPy writes the header as a comment.
     if source.separator == "whitespace" and labels[0] == "#" and len(labels) > shape.width:
         return labels[1:]
     # R's write.table gives no heading to its row names.
@@ -159,14 +163,7 @@ def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -
         counts_rows = first == [str(number + 1) for number in range(len(first))]
         if counts_rows or (source.separator != "," and len(set(first)) == len(first)):
             return ["", *labels]
-    return [
-        re.sub(r"^# +(?=\w+$)", "", labels[0]) if _is_savetxt(header, body) else labels[0],
-        *labels[1:],
-    ]
-
-
-def _is_savetxt(header: Row, body: list[Row]) -> bool:
-    return bool(re.search(r"e[-+]\d\d$", body[0].cells[0]))
+    return labels
 
 
 def _squared(
@@ -179,9 +176,8 @@ def _squared(
     for row in body:
         count = len(row.cells)
         short = count < named
-        long = count > min(width, shape.width) and row.extent > (
-            named if count > shape.width else width
-        )
+        # A cell under no name is a stray, unless every line has room for it.
+        long = row.extent > (named if count > shape.width else width)
         if (short or long) and options.ragged == "drop":
             continue
         if long or (short and not options.ragged):

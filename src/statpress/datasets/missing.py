@@ -8,6 +8,7 @@ AMONG_WORDS = frozenset(
     ["", "NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NULL", "null", "<NA>", "NaT", r"\N"]
 ).union(["#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"])
 SYMBOLS = frozenset(["?", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", ":", "*"])
+IN_DOUBT = AMONG_WORDS | SYMBOLS
 # Compared without regard to case.
 AMONG_NUMBERS = SYMBOLS.union(
     map(str.casefold, AMONG_WORDS),
@@ -42,7 +43,7 @@ def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
 
 def among_words(values: Collection[str], options: ReadOptions, file_text: str) -> set[str]:
     """The values that are missing in a column of text. `None` and `Na` are words there."""
-    found = set(AMONG_WORDS.union(SYMBOLS).intersection(values))
+    found = set(IN_DOUBT.intersection(values))
     if found - {""}:
         others = [value for value in values if value not in found]
         # Beside `+`, a dash is a value.

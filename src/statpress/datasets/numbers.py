@@ -17,6 +17,7 @@ _DRESSED = re.compile(
     re.VERBOSE,
 )
 _INFINITE = re.compile(r"([-+−]?)(?:inf|infinity|∞)", re.IGNORECASE)
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
 _CODE = re.compile(r"^0[0-9]+$", re.MULTILINE)
 
 
@@ -45,6 +46,8 @@ class Number:
 def read_number(cell: str) -> Number | None:
     if isinstance(cell, Stored):
         return Number(dict.fromkeys(MARKS, cell))
+    if not cell.isascii():
+        cell = cell.translate(_FULL_WIDTH)
     if not (parts := _DRESSED.fullmatch(cell)):
         infinite = _INFINITE.fullmatch(cell)
         sign = "-" if cell.startswith(("-", "−")) else ""

@@ -8,6 +8,9 @@ SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 SUFFIXES = (*TEXT_SUFFIXES, *SPREADSHEET_SUFFIXES, *JSON_SUFFIXES, ".parquet")
 
+# Separators that are runs of spaces and tabs: of any length, and of two spaces or more.
+SPACINGS = ("whitespace", "aligned")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -19,7 +22,7 @@ class ReadOptions:
     # Where the table is.
     sheet: str | int | None = None
     encoding: str | None = None
-    separator: str | None = None  # one character, "whitespace", or "aligned" for 2 or more spaces
+    separator: str | None = None  # one character, or one of SPACINGS
     header_line: int | None = None  # 0 when no line holds the names
     last_line: int | None = None
     skip_lines: tuple[int, ...] = ()

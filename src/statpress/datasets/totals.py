@@ -1,7 +1,7 @@
 """Rows that sum up the others, and would pass for one huge observation."""
 
 import re
-from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,13 @@ from statpress.datasets.options import ReadOptions
 
 _TOTAL = re.compile(
     r"""(.*\ )?(sub-?)?totals? | total\ (général|general|geral|of\ .*|all\b.*|\(.*\))
-    | sum | summe | gesamt(summe|ergebnis)? | insgesamt | totale | totaal | totalt | somme | suma
-    | overall | mean | average | avg | median | mittelwert | durchschnitt | moyenne | σ""",
+    | gesamt(summe|ergebnis)? | insgesamt | totale | totaal | totalt""",
     re.VERBOSE | re.IGNORECASE,
+)
+# These are also ratings and names, so they count only at the start of the last rows.
+_SUMMARY = re.compile(
+    r"sum|summe|somme|suma|σ|overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne",
+    re.IGNORECASE,
 )
 LAST_ROWS = 3
 HINT = 'set totals="drop" to leave it out, or totals="keep" if it is an observation'
@@ -29,15 +33,13 @@ def without_totals(
     """
     if options.totals == "keep" or len(body) < 3 or not shape.numeric:
         return body
+    end = len(body)
+    while end > max(1, len(body) - LAST_ROWS) and _label(body[end - 1], closing=True):
+        end -= 1
     if options.totals == "drop":
-        return [row for row in body if not _label(row)]
-    closing: list[Row] = []
-    for row in reversed(body[-LAST_ROWS:]):
-        if not _label(row):
-            break
-        closing.insert(0, row)
-    for row in [*closing, *(body[:1] if "total" in _label(body[0]).lower() else [])]:
-        label = _label(row)
+        return [row for row in body[:end] if not _label(row)]
+    for row in [*body[end:], *filter(_label, body[:1])]:
+        label = _label(row, closing=True)
         if "sub" in label.lower() or sum(label in other.cells for other in body) == 1:
             cause = f"the row {quoted(label)} looks like a summary of the others"
             raise source.error(row.line, cause, HINT)
@@ -62,8 +64,11 @@ def without_unlabelled_total(
     raise source.error(line, "the last row is the sum of the rows above it", HINT)
 
 
-def _label(row: Row) -> str:
-    cells: Sequence[str] = [cell for cell in row.cells if cell][:2]
+def _label(row: Row, closing: bool = False) -> str:
+    """The cell that marks the row as a summary, if there is one."""
+    if closing and _SUMMARY.fullmatch(row.label.strip(":*. ")):
+        return row.label
+    cells = islice(filter(None, row.cells), 2)
     return next((cell for cell in cells if _TOTAL.fullmatch(cell.strip(":*. "))), "")
 
 
