@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from statpress.course.folder import RECORD
 from statpress.errors import Place, StatpressError
+from statpress.pages.navigation import HOME
 from statpress.writers.record import record
 from statpress.writers.site import Site
 from statpress.writers.website import Link, standalone_pages, website
@@ -26,11 +27,28 @@ def write_site(site: Site) -> dict[str, bytes]:
 
 def _files(site: Site) -> Iterator[File]:
     links: dict[str, list[Link]] = {}
-    if "standalone" in site.formats:
-        for document, name, content in standalone_pages(site):
-            links.setdefault(document.page.url, []).append(
-                Link(site.words(document)["standalone"], name)
-            )
-            yield name, content
+    for page, link, content in _other_formats(site):
+        links.setdefault(page, []).append(link)
+        yield link.url, content
     if "html" in site.formats:
         yield from website(site, links)
+
+
+def _other_formats(site: Site) -> Iterator[tuple[str, Link, bytes]]:
+    """Each file, with the page that links to it."""
+    if "pdf" in site.formats:
+        from statpress.writers.pdf.printing import pdfs
+
+        for document, name, content in pdfs(site):
+            title = "PDF" if document else site.words(site.contents.document)["book"]
+            yield document.page.url if document else HOME, Link(title, name), content
+    if "ipynb" in site.formats:
+        from statpress.writers.notebook.packing import notebooks
+
+        for document, name, content in notebooks(site):
+            words = site.words(document)
+            title = words["notebook"] + f" + {words['data']} (zip)" * name.endswith(".zip")
+            yield document.page.url, Link(title, name), content
+    if "standalone" in site.formats:
+        for document, name, content in standalone_pages(site):
+            yield document.page.url, Link(site.words(document)["standalone"], name), content

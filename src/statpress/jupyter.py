@@ -1,0 +1,37 @@
+"""What the first cell of a page's notebook calls, so that the rest runs as it did on the page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from statpress.course import current
+from statpress.course.folder import Course
+from statpress.course.params import Params, resolve
+from statpress.course.schema import Origin
+from statpress.course.settings import FILE, Settings
+from statpress.datasets.source import DataSource
+from statpress.errors import Place, StatpressError
+from statpress.pages.interpreter import seed_global_generators
+
+
+def resume(
+    params: Mapping[str, Any],
+    data: Mapping[str, Mapping[str, Any]],
+    streams: Mapping[str, int],
+    files: Sequence[str],
+) -> tuple[Params, Callable[..., Any], str]:
+    """Returns the names that every page has: `params`, `answer` and `student`.
+
+    `streams` start the page's random generators. The course's seed can't be worked out from them.
+    """
+    root = Path.cwd()
+    for name in files:
+        if not (root / name).is_file():
+            hint = "download the page's .zip file, unpack it, and open the notebook that is inside"
+            raise StatpressError(f"this notebook needs the file {name} beside it", hint)
+    settings = Settings(title="", data={name: DataSource(**how) for name, how in data.items()})
+    course = Course(root, root, settings, Origin("", Place(FILE)))
+    sitting = current.Sitting(course, current.Draw(0), streams=dict(streams))
+    current.begin(sitting)
+    seed_global_generators(sitting)
+    return resolve(params, {}), current.answer, ""

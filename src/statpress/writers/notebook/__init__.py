@@ -1,0 +1,1 @@
+"""Jupyter notebooks, with the data and modules that they need."""

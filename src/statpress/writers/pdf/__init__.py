@@ -1,0 +1,1 @@
+"""PDFs: a Document becomes Typst source, which is compiled in a worker."""

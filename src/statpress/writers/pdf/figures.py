@@ -1,0 +1,82 @@
+"""Figures as vector images. A slider shows the frame that it starts on."""
+
+import hashlib
+import re
+from collections.abc import Callable
+
+from statpress.exhibits import svg
+from statpress.exhibits.key import key_entries
+from statpress.exhibits.picture import Picture
+from statpress.exhibits.plot import Plot
+from statpress.exhibits.sheet import Sheet, sheets
+from statpress.exhibits.slider import Slider
+from statpress.pages.document import Figure
+from statpress.writers.figures import frames_of
+from statpress.writers.pdf.syntax import array, content, optional, show, string, text
+
+# This sets a figure's text a little smaller than its caption.
+POINTS_PER_PIXEL = 0.66
+_READABLE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|%PDF-|.{0,2000}?<svg", re.S)
+
+
+class Images:
+    """Gathers the `files` of one PDF."""
+
+    def __init__(self, draw: Callable[[Sheet], str]) -> None:
+        self._draw = draw
+        self.files: dict[str, bytes] = {}
+
+    def drawing(self, figure: Figure) -> str:
+        frames, shown = frames_of(figure)
+        frame, slider = frames[shown], figure.content
+        alt = figure.alt or frame.alt
+        if isinstance(frame, Picture):
+            markup = self._sized(frame.svg, alt)
+        else:
+            assert isinstance(slider, Plot | Slider)
+            panels = [own[shown if len(own) > 1 else 0] for own in sheets(slider)]
+            markup = self._plot(frame, panels, alt)
+        if isinstance(slider, Slider):
+            setting = "" if slider.button else f"{slider.label} {slider.values[shown]}"
+            markup += show(
+                "readout", optional(text(setting)), optional(text(slider.readouts[shown]))
+            )
+        return markup
+
+    def image(self, data: bytes, alt: str, width: str, *, inline: bool) -> str:
+        """Nothing for a kind of image that Typst can't read. `width` is as typed in HTML."""
+        if not _READABLE.match(data):
+            return ""
+        typed = re.fullmatch(r"(\d+(?:\.\d+)?)(%|px|in|cm|mm|pt|em|)", width.strip())
+        size = "auto"
+        if typed and float(typed[1]):
+            size = f"{float(typed[1]) * 0.75}pt" if typed[2] in ("", "px") else typed[0]
+        return show("picture", self._file(data), _described(alt), size, inline=inline)
+
+    def _plot(self, plot: Plot, panels: list[Sheet], alt: str) -> str:
+        key = [
+            array([self._file(swatch.encode()), content(text(name))])
+            for name, swatch in key_entries(plot)
+        ]
+        # The first panel speaks for the whole figure.
+        drawn = [
+            array([optional(text(panel.title)), content(self._sized(self._draw(sheet), spoken))])
+            for panel, sheet, spoken in zip(
+                plot.panels, panels, [alt] + [""] * len(panels), strict=False
+            )
+        ]
+        return show("plot", array(key), array(drawn))
+
+    def _sized(self, drawing: str, alt: str) -> str:
+        width, height = (f"{side * POINTS_PER_PIXEL:.1f}pt" for side in svg.size(drawing))
+        return show("drawing", self._file(drawing.encode()), _described(alt), width, height)
+
+    def _file(self, data: bytes) -> str:
+        """Without a suffix, Typst goes by the content, as a browser does."""
+        name = hashlib.sha256(data).hexdigest()[:16] + ".svg" * (b"<svg" in data[:2004])
+        self.files[name] = data
+        return string(name)
+
+
+def _described(alt: str) -> str:
+    return string(alt) if alt.strip() else "none"

@@ -1,0 +1,135 @@
+"""The Typst source of a handout, and of the whole course as a book."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from statpress.course.folder import Course
+from statpress.errors import Place
+from statpress.exhibits.numbers import num
+from statpress.pages.document import Document, plain_text
+from statpress.pages.navigation import Entry
+from statpress.writers.assets import _accent
+from statpress.writers.pdf.body import BodyWriter, Setting
+from statpress.writers.pdf.figures import Images
+from statpress.writers.pdf.syntax import array, call, content, label, optional, show, string, text
+from statpress.writers.site import Site
+
+ROOM_FOR_AN_ANSWER = 6
+ACCENT = "#0b6199"
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that a PDF depends on, but for our own theme and fonts."""
+
+    main: str
+    images: Mapping[str, bytes]
+    accent: str
+    fonts: tuple[Path, ...]
+    place: Place
+
+
+def handout(site: Site, document: Document, mark: str = "") -> Source:
+    """`mark` is printed at the foot of every page."""
+    images = Images(site.draw)
+    instructor = bool(site.edition.solutions)
+    setting = Setting(
+        _linker(site, [document]), 0, ROOM_FOR_AN_ANSWER * (not instructor), instructor
+    )
+    writer = BodyWriter(document, site.words(document), images, setting)
+    start = _start(site, document, plain_text(document.title), mark)
+    body = _page(site, document, writer, 0, [])
+    return _source(site.course, start + body, images, Place(document.page.name))
+
+
+def book(site: Site) -> Source:
+    settings, images = site.course.settings, Images(site.draw)
+    link = _linker(site, site.documents)
+
+    parts: list[str] = []
+
+    def chapters(entry: Entry, level: int) -> Iterator[str]:
+        if document := entry.document:
+            setting = Setting(link, level, 0, bool(site.edition.solutions))
+            writer = BodyWriter(document, site.words(document), images, setting)
+            yield f"#[#set text(lang: {_language(site, document)})\n"
+            yield _page(site, document, writer, level, parts) + "]"
+            parts.clear()
+        else:
+            parts.append(array([str(level), content(text(entry.title))]))
+        for child in entry.children:
+            yield from chapters(child, level + 1)
+
+    home = [Entry("", site.contents.document)] * bool(site.contents.document)
+    body = [markup for entry in home + site.contents.children for markup in chapters(entry, 1)]
+    lines = [settings.title, settings.description, settings.author, site.words(None)["contents"]]
+    cover = show("cover", *(optional(text(line)) for line in lines))
+    start = _start(site, None, settings.title, "")
+    return _source(site.course, start + cover + "".join(body), images, Place("the course's book"))
+
+
+def _start(site: Site, document: Document | None, title: str, mark: str) -> str:
+    settings = site.course.settings
+    edition = site.words(document)["instructor"] if site.edition.solutions else ""
+    options = call(
+        "pages.with",
+        title=string(title.strip() or "-"),
+        author=string((document and document.page.front.author) or settings.author),
+        course=string(settings.title),
+        mark=string(" · ".join(filter(None, [mark, edition]))),
+        language=_language(site, document),
+        paper=string({"a4": "a4", "letter": "us-letter"}[settings.paper]),
+        is_book=document is None,
+    )
+    return f'#import "theme.typ": *\n#show: {options}\n'
+
+
+def _page(site: Site, document: Document, writer: BodyWriter, level: int, parts: list[str]) -> str:
+    front, words = document.page.front, site.words(document)
+    opening = show(
+        "opening",
+        str(level),
+        array(parts),
+        content(writer.anchor()),
+        string(plain_text(document.title)),
+        content(writer.nodes(document.title)),
+        optional(writer.nodes(document.description)),
+        optional(text(" · ".join(filter(None, [front.author, front.date])))),
+    )
+    credits = []
+    for table in document.data:
+        facts = f"{table.file}, {num(table.rows, 0)} {words['rows']}, SHA-256 {table.sha256[:12]}"
+        copy = table.as_of and f"{words.get('copy-of', 'Offline copy of')} {table.as_of}"
+        line = "".join(
+            f" {fact.rstrip('.')}." for fact in (table.credit, table.source, facts, copy) if fact
+        )
+        name = show("numbered", string(f"{words['data']}: {table.name}."))
+        credits.append(content(name + text(line)))
+    return f"{opening}\n\n{writer.nodes(document.body)}\n\n{show('provenance', *credits)}"
+
+
+def _linker(site: Site, documents: list[Document]) -> Callable[[str, str], str]:
+    """A link stays in the PDF if it can, goes to the site if that has a URL, or becomes text."""
+    within = {document.page.url for document in documents}
+
+    def link(address: str, markup: str) -> str:
+        if address.partition("#")[0] in within:
+            return show("go", label(address), content(markup))
+        url = site.absolute(address) if "html" in site.formats else ""
+        return show("link", string(url), content(markup)) if url else markup
+
+    return link
+
+
+def _language(site: Site, document: Document | None) -> str:
+    return string(site.language(document).partition("-")[0].lower())
+
+
+def _source(course: Course, main: str, images: Images, place: Place) -> Source:
+    own = (course.root / "templates" / "fonts").glob("*")
+    fonts = sorted(path for path in own if path.suffix.lower() in (".ttf", ".otf", ".ttc"))
+    # The first of the two is the one for a light page.
+    accent = re.findall(r"#\w+", _accent(course.settings.theme.colour or ACCENT))[0]
+    return Source(main, images.files, accent, tuple(fonts), place)
