@@ -1,0 +1,1 @@
+"""`statpress assign`: a paper on their own random data for each student, and its key."""

@@ -1,0 +1,148 @@
+"""Turns one student's two Documents into files. It runs in workers that serve many students."""
+
+import hashlib
+import pickle
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+
+from statpress.assignment.likeness import check_alike, digest, showing
+from statpress.assignment.roster import Student
+from statpress.cache import Cache, fingerprint
+from statpress.course.current import Answer
+from statpress.course.folder import Course
+from statpress.errors import Faults, Place, StatpressError
+from statpress.exhibits.sheet import Sheet
+from statpress.pages.document import SITE, Box, Document, Element
+from statpress.pages.edition import Edition
+from statpress.pages.linking import link
+from statpress.pages.navigation import Entry
+from statpress.painter import Painter
+from statpress.workers import Scheduler
+from statpress.writers.pdf.compiling import compile_pdf
+from statpress.writers.pdf.sources import handout
+from statpress.writers.site import Site
+from statpress.writers.website import PageWriter
+
+PAPERS, KEYS = "papers", "keys"
+# Enough to keep a figure that is on every paper, among those that are each student's own.
+DRAWINGS_KEPT = 64
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What one student gets. `files` maps a path in the assignment's folder to its SHA-256."""
+
+    student: Student
+    attempt: int
+    digest: str
+    answers: Sequence[Answer]
+    files: dict[str, str]
+    notices: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Press:
+    """Files wait in `spool` until every student's are known to be good."""
+
+    course: Course
+    now: datetime
+    formats: Sequence[str]
+    neighbours: Sequence[Document]
+    spool: Path
+
+    def print(self, student: Student, attempt: int, paper: Document, key: Document) -> Copy:
+        shown = showing(paper)
+        check_alike(shown, showing(key))
+        on_paper, files = set(paper.files), {}
+        for folder, document in [(PAPERS, paper), (KEYS, key)]:
+            downloads = _downloads(document, on_paper if folder == KEYS else set())
+            for suffix, content in [*self._formats(document, student, folder), *downloads]:
+                name = f"{folder}/{student.stem}.{suffix}"
+                (self.spool / name).write_bytes(content)
+                files[name] = hashlib.sha256(content).hexdigest()
+        notices = [str(notice) for notice in key.notices]
+        return Copy(student, attempt, digest(shown, student.id), _answers(key), files, notices)
+
+    def _formats(
+        self, document: Document, student: Student, folder: str
+    ) -> Iterator[tuple[str, bytes]]:
+        faults, documents = Faults(), [document, *self.neighbours]
+        link(self.course, documents, self._absent - {document.page.path}, faults)
+        faults.raise_if_any()
+        front = document.page.front
+        byline = " · ".join(filter(None, [front.date, student.id]))
+        document.page = replace(document.page, front=replace(front, date=byline))
+        site, writer = self._editions[folder]
+        if "pdf" in self.formats:
+            pdf = compile_pdf(handout(site, document, student.id))
+            document.notices += pdf.notices(Place(document.page.name))
+            yield "pdf", pdf.content
+        if writer:
+            yield "html", writer.standalone(document)
+
+    @cached_property
+    def _absent(self) -> set[Path]:
+        return set(self.course.page_files()) - {other.page.path for other in self.neighbours}
+
+    @cached_property
+    def _editions(self) -> dict[str, tuple[Site, PageWriter | None]]:
+        editions, settings = {}, self.course.settings
+        for folder in (PAPERS, KEYS):
+            edition = Edition(self.course, self.now, folder == KEYS)
+            contents, url = Entry(settings.title), settings.url
+            site = Site(
+                self.course, contents, ["html"], url, edition, _draw, Cache(None), Scheduler(1)
+            )
+            editions[folder] = site, PageWriter(site) if "standalone" in self.formats else None
+        return editions
+
+
+_press: Press | None = None
+_drawings: OrderedDict[str, str] = OrderedDict()
+
+
+def install(press: Press) -> None:
+    global _press
+    _press = press
+
+
+def print_pickled(student: Student, attempt: int, paper: bytes, key: bytes) -> Copy:
+    """The documents stay pickled on their way here, which spares the parent their cost."""
+    assert _press
+    return _press.print(student, attempt, pickle.loads(paper), pickle.loads(key))
+
+
+def _draw(sheet: Sheet) -> str:
+    key = fingerprint(sheet)
+    _drawings[key] = _drawings.pop(key, "") or Painter().svg(sheet)
+    if len(_drawings) > DRAWINGS_KEPT:
+        _drawings.popitem(last=False)
+    return _drawings[key]
+
+
+def _downloads(document: Document, given: set[str]) -> list[tuple[str, bytes]]:
+    """The tables that a page offers, but for those at the addresses `given`."""
+    offered: dict[str, str] = {}
+    for part, within in document.walk():
+        if isinstance(part, Element) and "download" in part.attrs:
+            address = part.attrs.get("href", "").removeprefix(SITE)
+            name = address.rpartition("/")[2]
+            if address in document.files and offered.setdefault(name, address) != address:
+                place = next((outer.place for outer in reversed(within) if outer.place), None)
+                hint = "give each a name of its own"
+                raise StatpressError(f"two downloads are called {name}", hint, place)
+    return [(name, document.files[at]) for name, at in offered.items() if at not in given]
+
+
+def _answers(key: Document) -> list[Answer]:
+    answers: dict[str, Answer] = {}
+    for box in (part for part, _ in key.walk() if isinstance(part, Box)):
+        for answer in box.answers:
+            if answer.name == "id" or answers.setdefault(answer.name, answer) != answer:
+                cause = f"key.csv would have two columns called {answer.name!r}"
+                raise StatpressError(cause, "give each answer() a name of its own", box.place)
+    return list(answers.values())
