@@ -84,7 +84,7 @@ def trade_off(
 def trade_off_plot(errors: pd.DataFrame) -> sp.Plot:
     """`errors` is from `trade_off`, and includes a penalty of zero."""
     ridge, least_squares = errors[errors.index > 0], errors["Sum"][0]
-    best = float(ridge.index[ridge["Sum"].argmin()])
+    best = float(ridge.index.to_numpy()[ridge["Sum"].argmin()])
     marks = [
         Rule(y=least_squares, colour="grey", dash="dotted", label="Least squares"),
         Line(ridge.index, ridge["Variance"], dash="dashed", label="Variance"),

@@ -2,8 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from tests.courses import Course
+from tests.courses import Course, build_sample
 
 
 @pytest.fixture(scope="session")
@@ -19,3 +20,14 @@ def reference_data():
 def course(tmp_path):
     """An empty course in a temporary folder."""
     return Course(tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def sample_site(tmp_path_factory):
+    """The sample course in every format, built once however many processes run the tests."""
+    folder = tmp_path_factory.getbasetemp()
+    site = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "sample-site"
+    with FileLock(site.with_suffix(".lock")):
+        if not site.exists():
+            build_sample(site, "--no-cache")
+    return site

@@ -102,3 +102,10 @@ def files_of(folder):
         for path in sorted(folder.rglob("*"))
         if path.is_file()
     }
+
+
+def build_sample(output, *arguments):
+    """Builds the course at the root of the repository, as its users do."""
+    command = [sys.executable, REPOSITORY / "build.py", "--output", output, *arguments]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+    assert done.returncode == 0, done.stderr

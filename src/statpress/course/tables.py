@@ -1,7 +1,9 @@
 """A course's data set: found or fetched, read, checked, and described for the page's foot."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from statpress.course.feeds import check_hash, fetch
@@ -40,6 +42,8 @@ def load_table(
     if entry.url and not is_replaced:
         copy = course.feeds.get(name) or fetch(course, name)
     path = copy.path if copy else course.data_file(name)
+    if not copy and not is_replaced:
+        _check_is_no_way_out(course, path)
     called = for_messages(entry.url) if copy else course.name_of(path)
     try:
         frame = read_table(path, **entry.read_options() | dict(options))
@@ -68,3 +72,11 @@ def load_table(
     as_of = copy and copy.as_of and copy.as_of.astimezone(course.timezone())
     date = f"{as_of:%Y-%m-%d %H:%M %Z}" if as_of else ""
     return frame, DataUse(name, file, len(frame), digest, source, entry.credit, date)
+
+
+def _check_is_no_way_out(course: Course, path: Path) -> None:
+    """An author may name an outside file in course.toml, but a symbolic link does so unseen."""
+    looks_inside = Path(os.path.normpath(path)).is_relative_to(course.root)
+    if looks_inside and not path.resolve().is_relative_to(course.root):
+        cause = f"{course.name_of(path)} is a link to a file outside the course"
+        raise StatpressError(cause, "copy the file in, or give its real `path` in course.toml")

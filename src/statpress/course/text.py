@@ -5,10 +5,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from statpress.datasets.encoding import as_text
 from statpress.errors import Place, StatpressError
 
 LARGEST_SOURCE = 100_000_000
@@ -22,12 +22,10 @@ def read_text(path: Path, name: str) -> str:
         content = path.read_bytes()
     except OSError as error:
         raise StatpressError(f"can't be read: {error.strerror}", "", Place(name)) from None
-    found = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"]
-    ).best()
+    found = as_text(content)
     if found is None:
         raise StatpressError("this isn't text in a known encoding", "save it as UTF-8", Place(name))
-    return re.sub(r"\r\n?", "\n", str(found))
+    return re.sub(r"\r\n?", "\n", found)
 
 
 def parse_yaml(text: str, place: Place) -> Any:

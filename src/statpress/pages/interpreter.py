@@ -19,13 +19,13 @@ import statpress
 from statpress.course.current import Sitting, begin
 from statpress.exhibits.style import MATPLOTLIBRC
 
+_BACKEND = "module://statpress.pages.backend"
 _OURS = Path(statpress.__file__).parent
 
 
 def configure_matplotlib() -> None:
     """Takes effect when matplotlib is first imported, so that pages without figures never pay."""
-    os.environ["MPLBACKEND"] = "module://statpress.pages.backend"
-    os.environ["MATPLOTLIBRC"] = str(MATPLOTLIBRC)
+    os.environ.update(MPLBACKEND=_BACKEND, MATPLOTLIBRC=str(MATPLOTLIBRC))
 
 
 def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, Any]:
@@ -34,6 +34,12 @@ def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, An
     begin(sitting)
     os.chdir(root)
     configure_matplotlib()
+    # A program that calls the build may have imported it first.
+    if (matplotlib := sys.modules.get("matplotlib")) and matplotlib.get_backend(
+        auto_select=False
+    ) != _BACKEND:
+        matplotlib.rc_file(MATPLOTLIBRC)
+        matplotlib.use(_BACKEND)
     _import_from_source(root)
 
     seed_global_generators(sitting)
@@ -84,3 +90,7 @@ def _import_from_source(root: Path) -> None:
     for name in [name for name in sys.modules if name.partition(".")[0] == "analyses"]:
         for folder in getattr(sys.modules.pop(name), "__path__", ()):
             sys.path_importer_cache.pop(folder, None)
+    # Without an __init__.py, the folder would lose to any other package of its name.
+    if (root / "analyses").is_dir() and not (root / "analyses" / "__init__.py").exists():
+        sys.modules["analyses"] = package = types.ModuleType("analyses")
+        package.__path__ = [str(root / "analyses")]

@@ -128,8 +128,9 @@ def _laid_out(tex: str) -> str:
 
 
 def _tidied(mathml: str) -> str:
-    """Well-formed XML, with each grouped number in one piece."""
+    """Valid, well-formed XML, with each grouped number in one piece."""
     mathml = mathml.replace("&ApplyFunction;", "&#x2061;")
+    mathml = re.sub(r'(<mtable[^>]*) scriptlevel="0"', r"\1", mathml)
     # Chromium sizes a bracket that carries a script, as in \Big)^2, only inside a row.
     mathml = re.sub(
         r"(<msub>|<msup>|<msubsup>)(<mo minsize[^<]*</mo>)", r"\1<mrow>\2</mrow>", mathml
@@ -139,7 +140,7 @@ def _tidied(mathml: str) -> str:
 
 def _located(message: str, tex: str, place: Place) -> StatpressError:
     offset, _, cause = message.partition(": ")
-    line = tex.encode()[: int(offset)].count(b"\n") if offset.isdigit() else 0
+    line = tex.count("\n", 0, int(offset)) if offset.isdigit() else 0
     hint = (
         "check its spelling, or define it under [macros] in course.toml"
         if cause.startswith("Unknown")

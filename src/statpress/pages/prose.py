@@ -59,13 +59,15 @@ class ProseRenderer:
         source = "".join(self._template(p, place.down(p.line), namespace) for p in pieces)
         try:
             template = jinja.compiled(source)
-            module = template.make_module(namespace | self.defined | {"_fill": self._fill})
         except TemplateSyntaxError as error:
             raise _syntax_error(error, place) from None
+        try:
+            module = template.make_module(namespace | self.defined | {"_fill": self._fill})
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             line = next((f.lineno or 1 for f in frames if f.filename == "<template>"), 1)
-            raise self.explain(error, place.down(line - 1)) from None
+            where = place.down(template.get_corresponding_lineno(line) - 1)
+            raise self.explain(error, where) from None
         self.defined |= {k: v for k, v in vars(module).items() if not k.startswith("_")}
         return str(module)
 

@@ -46,8 +46,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("markdown", r"(?P<text>`+)"),
     ("comment", r"(?P<text><!--.*?-->)"),
     ("html", r"(?P<text><(?P<tag>script|style|pre|svg)\b.*?</(?P=tag)>)"),
-    ("display", r"\$\$(?P<text>(?:\\.|[^$\\]|\$(?!\$))++)\$\$" + _LABEL),
-    ("unclosed", r"(?P<text>\$\$)(?!\$)(?=\s*[\\\w])"),
+    ("display", r"\$\$(?P<text>(?:\\.|[^$\\]|\$(?!\$))++)\$\$(?!\$(?!\$))" + _LABEL),
+    ("unclosed", rf"(?P<text>\$\$)(?!\$)(?={_WITHIN_PARAGRAPH}*?[\\^_=])"),
     ("markdown", r"(?P<text>\$\$+)"),
     (
         "display",

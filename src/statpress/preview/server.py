@@ -21,7 +21,8 @@ EVENTS = "/_statpress/events"
 _SCRIPT = Path(__file__).with_name("reload.js")
 _ERROR_STYLE = (
     "position:fixed;inset:auto 0 0;z-index:9;max-height:60vh;margin:0;padding:1rem;overflow:auto;"
-    "border-top:4px solid #d55e00;background:#2b1a10;color:#fff;font-size:.9rem;white-space:pre-wrap"
+    "border-top:4px solid #d55e00;background:#2b1a10;color:#fff;"
+    "font-size:.9rem;white-space:pre-wrap"
 )
 
 

@@ -105,7 +105,7 @@ class FigureWriter:
             )
         readout = _by_frame([escape(text) for text in slider.readouts], slider.start, "span")
         readout = readout and f'<p class="readout" aria-live="polite">{readout}</p>'
-        return f'<div class="control">{control}</div>{readout}'
+        return f'<div class="control">{control}{readout}</div>'
 
 
 def _by_frame(pieces: Sequence[str], shown: int, tag: str = "div") -> str:

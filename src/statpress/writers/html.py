@@ -114,6 +114,9 @@ class HtmlWriter:
             return self.nodes(element.children)
         if tag == "img":
             attrs.setdefault("alt", "")
+        if tag == "th" and any(isinstance(child, Maths) for child in element.children):
+            # A screen reader repeats a header in each cell, and not all of them can for MathML.
+            attrs["aria-label"] = plain_text(element.children)
         if element.label:
             attrs["id"] = element.label
         opening = tag + "".join(f' {name}="{escape(value)}"' for name, value in attrs.items())

@@ -1,0 +1,97 @@
+import gzip
+import shutil
+import subprocess
+
+import pytest
+
+PAGES = ["index", "sampling", "ridge", "cross-validation", "density", "assignment", "404"]
+OTHERS = ["index", "unit/everything", "unit/everything.standalone"]
+UNFOLD = "document.querySelectorAll('details').forEach(fold => fold.open = true)"
+WCAG_21_AA = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "best-practice"],
+    "resultTypes": ["violations"],
+    "preload": False,
+}
+
+
+@pytest.fixture(params=[*(("sample", n) for n in PAGES), *(("other", n) for n in OTHERS)], ids=str)
+def where(request, sample_site, other_site):
+    site, name = request.param
+    return {"sample": sample_site, "other": other_site}[site], f"{name}.html"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 360)])
+def test_axe_finds_no_violation_and_nothing_overflows(visit, where, node_modules, scheme, width):
+    page = visit(*where, color_scheme=scheme, width=width, disk=scheme == "dark")
+    # The figures' tables are all alike, and checking every cell's contrast is slow.
+    page.evaluate(
+        "document.querySelectorAll('.numbers').forEach((fold, index) => index && fold.remove())"
+    )
+    page.evaluate(UNFOLD)
+    page.evaluate((node_modules / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
+    found = page.evaluate("rules => axe.run(rules).then(result => result.violations)", WCAG_21_AA)
+    assert [(rule["id"], rule["nodes"][0]["html"][:200]) for rule in found] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_every_page_is_valid_html(sample_site, other_site, node_modules):
+    if not shutil.which("java"):
+        pytest.skip("put java on PATH")
+    checker = ["java", "-jar", node_modules / "vnu-jar/build/dist/vnu.jar", "--errors-only"]
+    done = subprocess.run(
+        [*checker, "--skip-non-html", sample_site, other_site], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("name", PAGES[1:5])
+def test_on_a_phone_a_handout_is_light_legible_and_still(visit, sample_site, name):
+    page = visit(sample_site, f"{name}.html", width=360)
+    weight = sum(
+        len(gzip.compress((sample_site / file).read_bytes())) for file in set(page.requested)
+    )
+    assert weight < 300_000
+    assert not any("search" in file for file in page.requested)
+
+    smallest = page.evaluate("""Math.min(...[...document.querySelectorAll("svg text")].map(
+        text => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))""")
+    assert smallest >= 10
+
+    boxes = "[...document.querySelectorAll('figure')].map(figure => figure.offsetHeight)"
+    before = page.evaluate(boxes)
+    for slider in page.locator("input[type=range]").all():
+        slider.press("End")
+    assert page.evaluate(boxes) == before
+
+
+def test_the_first_key_press_offers_to_skip_to_the_text(visit, sample_site):
+    page = visit(sample_site, "ridge.html")
+    page.keyboard.press("Tab")
+    assert page.locator(":focus").inner_text() == "Skip to the text"
+    assert page.locator(":focus").bounding_box()["y"] >= 0
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    assert page.locator("main :focus").count() == 1
+
+
+def test_figures_follow_the_theme_which_a_reader_can_switch(visit, sample_site):
+    page = visit(sample_site, "density.html", color_scheme="light")
+    fill = "getComputedStyle(document.querySelector('.panel text[style*=ink]')).fill"
+    assert page.evaluate(fill) == "rgb(35, 39, 46)"
+    page.get_by_label("Light or dark").click()
+    page.reload()
+    assert page.evaluate(fill) == "rgb(228, 230, 234)"
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_print_shows_what_was_folded(visit, other_site, scripts):
+    page = visit(other_site, "unit/everything.html", java_script_enabled=scripts, width=720)
+    page.emulate_media(media="print")
+    assert (
+        page.get_by_text("Folded.").is_visible() and page.locator(".solution p").first.is_visible()
+    )
+    right = max(
+        box.bounding_box()["x"] + box.bounding_box()["width"]
+        for box in page.locator("samp, td").all()
+    )
+    assert right <= 720

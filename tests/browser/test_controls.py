@@ -1,0 +1,124 @@
+import re
+
+import pytest
+
+from tests.previews import previewing
+
+SHOWN = """figure => [...figure.querySelectorAll("svg [data-frames]")]
+    .filter(layer => getComputedStyle(layer).display !== "none")
+    .map(layer => layer.dataset.frames)"""
+
+
+def readout(figure):
+    return figure.locator(".readout > :not([hidden])").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "disk"), [("ridge.html", False), ("ridge.html", True), ("ridge.standalone.html", True)]
+)
+def test_the_penalty_slider_moves_every_panel_and_its_numbers(visit, sample_site, name, disk):
+    figure = visit(sample_site, name, disk=disk).locator("#fig-slider")
+    ticks = figure.locator("svg text").all_text_contents()
+    slider = figure.get_by_label("Penalty λ", exact=True)
+    assert set(figure.evaluate(SHOWN)) == {"3"}
+    slider.press("End")
+    assert (
+        set(figure.evaluate(SHOWN)) == {"8"}
+        and figure.locator("svg:has([data-frames='8'])").count() == 4
+    )
+    # A penalty of 100 leaves 7 / 107 of the least-squares slope, 0.2113.
+    assert readout(figure).startswith("Our slope is 0.0138.")
+    assert slider.get_attribute("aria-valuetext") == "100"
+    assert "λ = 100" in figure.get_by_role("img").get_attribute("aria-label")
+    assert figure.locator("svg text").all_text_contents() == ticks
+
+
+def test_touch_moves_a_slider_and_draws_another_sample(visit, sample_site):
+    page = visit(sample_site, "sampling.html", width=360, has_touch=True)
+    lines, sizes = page.locator("#fig-lines"), page.locator("#fig-size")
+    first = readout(lines)
+    lines.get_by_role("button").tap()
+    assert readout(lines) != first and set(lines.evaluate(SHOWN)) == {"1"}
+    slider = sizes.get_by_role("slider")
+    slider.tap(position={"x": slider.bounding_box()["width"] - 2, "y": 15})
+    assert readout(sizes) == "The slope’s SD is 0."
+
+
+def test_an_authors_own_figure_slides_too(visit, other_site):
+    figure = visit(other_site, "unit/everything.html").locator("figure:has(.control)")
+    figure.get_by_role("slider").press("ArrowRight")
+    assert readout(figure) == "Slope 2" and figure.locator("[data-frames='1'] svg").is_visible()
+    assert figure.locator("svg:visible").count() == 1
+
+
+def test_without_scripts_the_page_reads_in_full_with_no_dead_control(visit, sample_site):
+    page = visit(sample_site, "sampling.html", java_script_enabled=False, width=360)
+    assert page.locator("#fig-size svg[role=img]").is_visible() and "SD is" in readout(
+        page.locator("#fig-size")
+    )
+    assert page.locator("input:visible, article button:visible").count() == 0
+    page.get_by_role("button", name="Contents").click()
+    page.locator("#sp-menu").get_by_text("Ridge regression").click()
+    assert page.locator("h1").inner_text() == "Ridge regression"
+
+
+@pytest.mark.parametrize(
+    ("label", "typed"),
+    [
+        (
+            "Total",
+            {
+                "1234.5": True,
+                "1,234.55": True,
+                "1234,45": True,
+                "1234": False,
+                "": False,
+                "x": False,
+            },
+        ),
+        ("Word", {" Ridge": True, "lasso": False}),
+    ],
+)
+def test_an_answer_box_checks_the_students_answer(visit, other_site, label, typed):
+    form = visit(other_site, "unit/everything.html").locator(f"form.check:has-text('{label}')")
+    for text, is_right in typed.items():
+        form.get_by_label(label).fill(text)
+        form.get_by_role("button").click()
+        assert (form.locator("output").inner_text() == "Right.") == is_right, text
+
+
+@pytest.mark.parametrize("disk", [False, True])
+def test_search_finds_a_section_on_another_page(visit, sample_site, disk):
+    page = visit(sample_site, "ridge.html", disk=disk)
+    page.keyboard.press("/")
+    page.keyboard.type("epanechnikv parab")
+    page.locator("dialog li").first.wait_for()
+    page.keyboard.press("Enter")
+    page.wait_for_url(re.compile(r"density\.html#kernels$"))
+
+
+def test_the_contents_follow_the_scroll_and_code_can_be_copied(visit, sample_site):
+    page = visit(sample_site, "ridge.html", permissions=["clipboard-read", "clipboard-write"])
+    page.locator(".sections").get_by_text("The same fit in scikit-learn").click()
+    page.locator(".sections [aria-current]:has-text('scikit-learn')").wait_for()
+    page.locator(".listing:has-text('StandardScaler') .copy").click()
+    assert page.evaluate("navigator.clipboard.readText()").startswith("def with_scikit_learn(")
+
+
+def test_the_404_page_finds_home_from_any_depth(visit, sample_site):
+    page = visit(sample_site, "no/such/page.html")
+    page.locator("a[href$='/course/']").click()
+    assert page.locator("h1").inner_text() == "Learning from small samples"
+
+
+def test_the_preview_reloads_at_the_same_place(browser, course):
+    text = "::: hint\nInside\n:::\n\n" + "Paragraph\n\n" * 200
+    course.page(text)
+    with previewing(course) as preview, browser.new_page() as page:
+        page.goto(preview.url + "page.html")
+        page.get_by_text("Hint").click()
+        page.evaluate("scrollTo(0, 2000)")
+        course.page(text + "Added")
+        page.get_by_text("Added").wait_for()
+        page.wait_for_load_state()
+        assert page.evaluate("scrollY") == 2000 and page.get_by_text("Inside").is_visible()

@@ -1,0 +1,118 @@
+import gzip
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import statpress as sp
+from statpress.exhibits.drawing import draw_sheet
+from statpress.exhibits.marks import Bins, Line, Points
+from statpress.exhibits.sheet import sheets
+from statpress.exhibits.svg import inline
+from statpress.exhibits.transcript import transcript
+
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def plot(*marks, **options):
+    return sp.Plot([sp.Panel(marks, **options)], "alt")
+
+
+def drawn(figure):
+    ((sheet,),) = sheets(figure)
+    return draw_sheet(sheet)
+
+
+def texts(svg):
+    return {text.text: text for text in ElementTree.fromstring(svg).iter(f"{SVG}text")}
+
+
+def test_a_point_is_drawn_where_its_ticks_say():
+    svg = drawn(plot(Points([20], [0.5]), x_limits=(0, 40), y_limits=(0, 1)))
+    point = [
+        use
+        for use in ElementTree.fromstring(svg).iter(f"{SVG}use")
+        if "#0072b2" in use.get("style")
+    ]
+    assert float(point[0].get("x")) == pytest.approx(float(texts(svg)["20"].get("x")), abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("values", "log", "some"),
+    [
+        ([0, 3e6], False, {"0", "1M", "3M"}),
+        ([-0.3, 0.3], False, {"−0.2", "0.0"}),
+        ([2000, 2020], False, {"2000", "2010"}),
+        ([1e9, 1e9 + 4], False, {"1,000,000,002"}),
+        ([0.01, 100], True, {"0.01", "1", "100"}),
+        ([1e-8, 1e-4], True, {"10⁻⁸", "10⁻⁴"}),
+    ],
+)
+def test_ticks_are_round_and_readable(values, log, some):
+    assert some <= texts(drawn(plot(Line(values, [5, 6]), x_log=log))).keys()
+
+
+def test_end_labels_keep_their_order_and_never_overlap():
+    lines = [Line([0, 1], [0, 1 + k / 1000], end_label=f"line {k}") for k in range(5)]
+    labels = texts(drawn(plot(*lines)))
+    assert (np.diff([float(labels[f"line {k}"].get("y")) for k in range(5)]) < -13).all()
+
+
+def test_a_million_points_stay_small():
+    x, y = np.random.default_rng(0).normal(size=(2, 10**6))
+    svg = drawn(plot(Points(x, y)))
+    assert "<image" in svg and len(svg) < 100_000 and len(gzip.compress(svg.encode())) < 60_000
+
+
+def test_a_plot_keeps_the_data_that_it_was_given():
+    x = np.array([1.0, 2.0])
+    line = Line(x, x)
+    x[:] = 0
+    assert line.x.tolist() == [1, 2]
+
+
+def test_a_slider_is_one_drawing_whose_axes_hold_every_frame():
+    slider = sp.slider(
+        lambda k: plot(Points([0], [0]), Line([0, 1], [0, k])), [1, 10, 100], label="k", start=10
+    )
+    svg = drawn(slider)
+    layers = [
+        (g.get("data-frames"), g.get("display"))
+        for g in ElementTree.fromstring(svg).iter()
+        if g.get("data-frames")
+    ]
+    assert layers == [("0", "none"), ("1", None), ("2", "none")]
+    assert "100" in texts(svg)
+
+
+def test_an_authors_own_frames_share_their_limits():
+    from matplotlib.figure import Figure
+
+    def draw(k):
+        figure = Figure()
+        figure.subplots().plot([0, 1], [0, k])
+        return figure
+
+    first, second = sp.slider(draw, [1, 100], label="k").frames
+    assert first.alt == second.alt and "105" in first.alt
+
+
+def test_shared_axes_hold_every_panel_and_bars_start_at_zero():
+    first, second = sp.beside(plot(Bins([0, 1], [2])), plot(Bins([5, 9], [1])), share=True).panels
+    assert first.x_limits == second.x_limits and first.x_limits[0] < 0 < 9 < first.x_limits[1]
+    assert second.y_limits[0] == 0 and second.y_limits[1] >= 2
+
+
+def test_inlining_themes_colours_but_leaves_text_alone():
+    svg = inline(drawn(plot(Line([0, 1], [0, 1]), x_label='fill: #0072b2 id="a"')), "p", 'a "b"')
+    assert "stroke: var(--blue)" in svg and 'aria-label="a &quot;b&quot;"' in svg
+    assert '>fill: #0072b2 id="a"<' in svg and 'clip-path="url(#p-' in svg
+
+
+def test_a_plots_numbers_are_offered_as_tables():
+    (table,) = transcript(plot(Line([1, 2], [3, 4], label="a"), Line([1, 2], [5, 6], label="b")))
+    assert [(c.heading, c.cells) for c in table.columns] == [
+        ("x", ["1", "2"]),
+        ("a", ["3", "4"]),
+        ("b", ["5", "6"]),
+    ]

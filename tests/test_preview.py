@@ -1,0 +1,98 @@
+"""`statpress serve`, as a real process on loopback."""
+
+import urllib.error
+import urllib.request
+
+import pytest
+
+from tests.previews import previewing
+
+PAGE = """\
+---
+params: {k: 1}
+---
+```{python}
+#| echo: false
+import statpress as sp
+from analyses.tools import factor
+open("runs.log", "a").write("page ")
+values = [int(sp.data("t").a[0]) * factor * params.k]
+```
+Value {{ values }}.
+```{python}
+#| echo: false
+values.append(0)
+```
+"""
+OTHER = '```{python}\nopen("runs.log", "a").write("other ")\n```'
+
+
+@pytest.fixture
+def preview(course):
+    course.page(PAGE)
+    course.page(OTHER, "other.md")
+    course.write("data/t.csv", "a\n2\n")
+    course.write("analyses/tools.py", "factor = 3\n")
+    with previewing(course) as running:
+        running.wait_for("Value [6].")
+        (course.root / "runs.log").write_text("")
+        yield running
+
+
+def runs(course):
+    return (course.root / "runs.log").read_text().split()
+
+
+def test_each_edit_reruns_only_what_it_touched(course, preview):
+    course.page(PAGE.replace("Value {{ values }}", "Now {{ values | length }} of {{ values }}"))
+    preview.wait_for("Now 1 of [6].")
+    course.write(
+        "templates/page.html", '{% extends "theme/page.html" %}{% block footer %}Mine{% endblock %}'
+    )
+    preview.wait_for("Mine")
+    course.write("course.toml", 'title = "Renamed"')
+    preview.wait_for("Renamed")
+    assert runs(course) == []
+
+    course.write("data/t.csv", "a\n5\n")
+    preview.wait_for("of [15]")
+    course.write("analyses/tools.py", "factor = 4\n")
+    preview.wait_for("of [20]")
+    course.page(PAGE.replace("k: 1", "k: 2"))
+    preview.wait_for("Value [40]")
+    assert set(runs(course)) == {"page"}
+
+    (course.root / "handouts/other.md").unlink()
+    preview.wait_for("no page at this address", "other.html")
+    assert not course.site.exists()
+
+
+def test_errors_show_in_the_page_until_they_are_mended(course, preview):
+    course.page(PAGE + "{{ valeus }} <b>")
+    html = preview.wait_for("handouts/page.md:16: 'valeus' is undefined")
+    assert "Value [6]." in html
+    course.page(PAGE + "Mended")
+    assert "sp-errors" not in preview.wait_for("Mended") and runs(course) == []
+
+    course.write("analyses/tools.py", "factor = \n")
+    preview.wait_for("analyses/tools.py:1")
+    course.write("course.toml", "title = ")
+    preview.wait_for("course.toml:1")
+    course.settings("")
+    course.write("analyses/tools.py", "factor = 10\n")
+    preview.wait_for("Value [20]")
+
+
+def test_it_answers_only_to_its_own_name(preview):
+    assert preview.url.startswith("http://127.0.0.1:")
+    request = urllib.request.Request(preview.url, headers={"Host": "example.com"})
+    with pytest.raises(urllib.error.HTTPError, match="403"):
+        preview.opener.open(request)
+
+
+def test_a_course_that_is_broken_from_the_start_is_served_as_its_errors(course):
+    course.page("::: soluton")
+    with previewing(course) as preview:
+        preview.wait_for("`soluton` is not a kind of block")
+        course.page("Fine now")
+        preview.wait_for("Fine now")
