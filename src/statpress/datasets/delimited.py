@@ -28,7 +28,7 @@ SAMPLE_CHARACTERS = 1 << 20
 _ANNOUNCEMENT = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t|] ?'[^'\r\n]*')+\r?$", re.MULTILINE)
 # A rule across the table, or the fence round one that was copied from Markdown.
-_RULE = re.compile(r"(?:[-=_]{3}|[-+:|][-+:| ]*?---)[-=_+:| ]*|```\w*")
+_RULE = re.compile(r"[-=_+:| ]*(?:---|===|___)[-=_+:| ]*|:--?:?|--?:|```\w*")
 
 
 def decode(content: bytes, file: str, encoding: str | None) -> str:
@@ -133,8 +133,10 @@ def _separator(text: str, options: ReadOptions) -> str:
     settled = best.uniform and best.separator != "," and len(best.rows) > 2
     if len(best.rows) < len(lines) and not settled:
         for spaced in (_try(spacing, lines) for spacing in SPACINGS):
-            if len(spaced.rows) > len(best.rows) and (
-                spaced.value_characters or len(spaced.rows) == len(lines)
+            if (
+                len(spaced.rows) > len(best.rows)
+                and not _adds_only_titles(spaced, best)
+                and (spaced.value_characters or len(spaced.rows) == len(lines))
             ):
                 trials.append(best := spaced)
     trials.append(_one_column(lines))
@@ -146,6 +148,12 @@ def _separator(text: str, options: ReadOptions) -> str:
         return (close[0] if close else best).separator
     # Rows of all lengths: the layout will say which are ragged.
     return best.separator if best.rows and not best.uniform else NO_SEPARATOR
+
+
+def _adds_only_titles(spaced: _Trial, best: _Trial) -> bool:
+    """Whether a table that already has its header comes out no wider when split at spaces."""
+    has_header = len(best.rows) > 1 and not any(map(is_value, best.rows[0]))
+    return has_header and len(spaced.rows[0]) == len(best.rows[0])
 
 
 def _try(separator: str, lines: list[str]) -> _Trial:

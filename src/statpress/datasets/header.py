@@ -148,7 +148,8 @@ def _supersedes(rows: Sequence[Row], start: int, at: int, shape: Shape) -> bool:
         return at == start + 1 and (falls_short or overshoots or captioned)
     if not shape.reads_as_names(row):
         return falls_short and _numbers_as_names(row, rows[at + 1 :], shape)
-    if any(shape.values_in(between) and shape.reads_as_names(above) for between in rows[start:at]):
+    has_data = any(shape.values_in(between) for between in rows[start:at])
+    if has_data and shape.reads_as_names(above) and not falls_short:
         return False
     set_apart = any(rows[k + 1].line > rows[k].line + 1 for k in range(start, at))
     if shape.filled == 1:

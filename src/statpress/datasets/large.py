@@ -18,9 +18,9 @@ import pandas as pd
 from statpress.datasets import dates, missing
 from statpress.datasets.delimited import decode, quote_mark, read_rows, text_source
 from statpress.datasets.grid import PADDING, Column, Source, clean, columns_of
-from statpress.datasets.kinds import interpret, is_wordy, without_sentinels
+from statpress.datasets.kinds import TRUTH, interpret, is_wordy, without_sentinels
 from statpress.datasets.layout import find_table
-from statpress.datasets.numbers import has_codes, plain_mark
+from statpress.datasets.numbers import has_codes, plain_mark, read_number
 from statpress.datasets.options import ReadOptions
 from statpress.datasets.survey import Bytes, Survey, survey
 from statpress.datasets.totals import without_unlabelled_total
@@ -108,25 +108,20 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
     decimal = "," if "," in marks.values() and source.separator != "," else "."
     plain = {at for at, mark in marks.items() if mark in ("", decimal)}
     whole = {at for at in plain if not marks[at]}
-    distinct = {at for at, column in samples.items() if len(column.values) == len(column.codes)}
-    others = set(range(ends.width)) - plain
-
-    parsed = ends.parse(
-        file,
-        decimal=decimal,
-        dtype={at: "str" if at in distinct else "category" for at in others},
-        na_values={
-            at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain
-        },
-    )
-    if parsed.shape[1] != ends.width or any(
-        parsed[at].ne("").any() for at in others - set(samples)
-    ):
+    # Left to find words and truth values for itself, pandas is thrice as fast as when told.
+    evident = {at for at, column in samples.items() if _has_only_words(column)} - plain
+    absent = {at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain}
+    as_written = dict.fromkeys(set(range(ends.width)) - plain - evident, "str")
+    parsed = ends.parse(file, decimal=decimal, dtype=as_written, na_values=absent)
+    unnamed = (parsed[at] for at in parsed if at not in samples)
+    if parsed.shape[1] != ends.width or any(cells.ne("").any() for cells in unnamed):
         raise _IrregularError
     start = sum(map(len, ends.above)) + len(ends.above) - 1
     found = survey(content[start:], source.separator, seek_codes=bool(whole))
 
+    truths = {at for at in evident if parsed[at].dtype == bool and not options.text}
     doubtful = {at for at in plain if not _is_exact(parsed[at], at in whole)}
+    doubtful |= {at for at in evident - truths if parsed[at].dtype != "str"}
     if suspects := doubtful | (whole if found.has_codes else set()):
         written = ends.parse(file, dtype="str", usecols=suspects)
         doubtful |= {at for at in whole & suspects if written[at].str.match(r"\s*0\d").any()}
@@ -134,9 +129,11 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
             parsed[at] = written[at]
         plain -= doubtful
 
-    arrays = {at: without_sentinels(parsed[at].to_numpy(), options.missing) for at in plain}
-    for at in distinct - plain:
-        if (ready := _as_they_come(parsed[at], samples[at], options)) is not None:
+    arrays = {at: without_sentinels(parsed[at], options.missing) for at in plain}
+    arrays |= {at: parsed[at] for at in truths}
+    texts = {at: parsed[at] for at in samples if at not in arrays}
+    for at, cells in texts.items():
+        if (ready := _as_they_come(cells, samples[at], options)) is not None:
             arrays[at] = ready
     rest = {at: _column(samples[at].name, parsed[at]) for at in samples if at not in arrays}
     known_mark = decimal if plain - whole else ""
@@ -144,9 +141,9 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
     arrays |= {at: by_name[column.name] for at, column in rest.items()}
     frame = pd.DataFrame({column.name: arrays[at] for at, column in samples.items()}, copy=False)
 
-    if not plain and all(parsed[at].eq(column.name).any() for at, column in samples.items()):
+    if all(at in texts and texts[at].eq(column.name).any() for at, column in samples.items()):
         raise _IrregularError  # the header again
-    _check_lines(frame, [parsed[at] for at in samples if at not in plain], found, ends)
+    _check_lines(frame, list(texts.values()), found, ends)
     return frame
 
 
@@ -158,6 +155,10 @@ def _plain_mark(sample: Column, options: ReadOptions) -> str | None:
     return plain_mark(present)
 
 
+def _has_only_words(sample: Column) -> bool:
+    return any(sample.values) and not any(map(read_number, sample.values))
+
+
 def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
     """Whether pandas found only numbers, and no identifier too long for a float."""
     if numbers.dtype.kind == "f":
@@ -166,21 +167,22 @@ def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
 
 
 def _as_they_come(cells: Cells, sample: Column, options: ReadOptions) -> Any:
-    """Distinct names or ISO times with nothing to mend, without a Python string for each."""
+    """Words or ISO times with nothing to mend, without a Python string for each row."""
     if options.missing or sample.name in options.text:
         return None
+    all_distinct = len(sample.values) == len(sample.codes)
     if not is_wordy(sample.values):
-        stamps = dates.all_iso(cells)
+        stamps = dates.all_iso(cells) if all_distinct else None
         return None if stamps is None else stamps.array
-    untouched = cells.str.isascii().all() and cells.str.strip(PADDING + "=").equals(cells)
-    return cells.array if untouched and not cells.isin(missing.IN_DOUBT).any() else None
+    if any(value.lower() in TRUTH for value in sample.values):
+        return None
+    words = cells if all_distinct else pd.Series(cells.unique())
+    untouched = words.str.isascii().all() and words.str.strip(PADDING + "=").equals(words)
+    return cells.array if untouched and not words.isin(missing.IN_DOUBT).any() else None
 
 
 def _column(name: str, cells: Cells) -> Column:
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        codes, values = cells.cat.codes.to_numpy(), cells.cat.categories
-    else:
-        codes, values = pd.factorize(cells)
+    codes, values = pd.factorize(cells)
     if codes.min() < 0:
         raise _IrregularError
     return Column(name, clean(values.tolist()), np.asarray(codes, dtype=np.intp))

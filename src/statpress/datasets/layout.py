@@ -8,13 +8,14 @@ from statpress.datasets.grid import Row, Source, quoted
 from statpress.datasets.header import Shape, column_names, find_header
 from statpress.datasets.missing import is_mark
 from statpress.datasets.options import ReadOptions
-from statpress.datasets.totals import without_totals
+from statpress.datasets.totals import summary_label, without_totals
 
 MOST_COLUMNS = 100_000
 
 _NOTE = re.compile(
-    r"""[#*†©]|//|\(\d+\ rows?|\(?[0-9a-z]\)\ |\[\d+\]\ |[^:]{1,40}:(\ |$)|\d+\ (rows|records)\b
-    |(sources?|notes?|quelle|fuente|fonte|copyright|end\ of|data\ from|last\ updated|generated
+    r"""\#(?![0-9]) | [*†©] | // | \(?[0-9a-z]\)\s | \[\d+\]\s | \(?\d+\ (rows?|records)\b
+    | [^:]{1,40}:(\s|$)
+    | (sources?|notes?|quelle|fuente|fonte|copyright|end\ of|data\ from|last\ updated|generated
       |exported|downloaded|created|printed|prepared)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -92,6 +93,8 @@ def _without_footer(body: list[Row], shape: Shape) -> list[Row]:
 
 
 def _holds_data(row: Row, shape: Shape) -> bool:
+    if shape.values_in(row) and summary_label(row, closing=True):
+        return True
     if row.filled <= 2 < shape.filled and _NOTE.match(row.label):
         return False
     if not shape.numeric:

@@ -16,13 +16,22 @@ MOST_CELLS = 100_000_000
 def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list[Row]:
     """The wanted sheet; by default, the first visible one that holds more than a few notes."""
     try:
+        is_ods = False
         if content.startswith(b"PK"):
-            _refuse_oversized(content, source)
+            with ZipFile(BytesIO(content)) as archive:
+                _refuse_oversized(archive, source)
+                is_ods = "content.xml" in archive.namelist()
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         names = _visible(book) if wanted is None else [_named(book.sheet_names, wanted, source)]
         longest: list[Row] = []
         for name in names:
-            cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            cells = sheet.to_python(skip_empty_area=False)
+            # A label merged down several rows belongs to each of them.
+            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+                for row in cells[top + 1 : bottom + 1]:
+                    if left < len(row) and isinstance(cells[top][left], str):
+                        row[left] = cells[top][left]
             rows = [Row(line, list(map(as_cell, row))) for line, row in enumerate(cells, 1)]
             numbered = sum(any(isinstance(cell, float | int) for cell in row) for row in cells[:50])
             if numbered > 1:
@@ -57,23 +66,22 @@ def _named(names: list[str], wanted: str | int, source: Source) -> str:
     return names[wanted - 1]
 
 
-def _refuse_oversized(content: bytes, source: Source) -> None:
+def _refuse_oversized(archive: ZipFile, source: Source) -> None:
     """A small workbook can unpack to any size, and one far-off cell makes a sheet enormous."""
-    with ZipFile(BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
-            raise source.error(None, "this workbook unpacks to more than 1 GB", "save it as CSV")
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            with archive.open(name) as member:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-            if corner and _column_number(corner[1]) * int(corner[2]) > MOST_CELLS:
-                raise source.error(
-                    None,
-                    f"a sheet reaches to {(corner[1] + corner[2]).decode()}, "
-                    f"which is more than {MOST_CELLS:,} cells",
-                    "delete the unused rows and columns, or save the table as CSV",
-                )
+    if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
+        raise source.error(None, "this workbook unpacks to more than 1 GB", "save it as CSV")
+    for name in archive.namelist():
+        if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            continue
+        with archive.open(name) as member:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
+        if corner and _column_number(corner[1]) * int(corner[2]) > MOST_CELLS:
+            raise source.error(
+                None,
+                f"a sheet reaches to {(corner[1] + corner[2]).decode()}, "
+                f"which is more than {MOST_CELLS:,} cells",
+                "delete the unused rows and columns, or save the table as CSV",
+            )
 
 
 def _column_number(letters: bytes) -> int:

@@ -34,12 +34,12 @@ def without_totals(
     if options.totals == "keep" or len(body) < 3 or not shape.numeric:
         return body
     end = len(body)
-    while end > max(1, len(body) - LAST_ROWS) and _label(body[end - 1], closing=True):
+    while end > max(1, len(body) - LAST_ROWS) and summary_label(body[end - 1], closing=True):
         end -= 1
     if options.totals == "drop":
-        return [row for row in body[:end] if not _label(row)]
-    for row in [*body[end:], *filter(_label, body[:1])]:
-        label = _label(row, closing=True)
+        return [row for row in body[:end] if not summary_label(row)]
+    for row in [*body[end:], *filter(summary_label, body[:1])]:
+        label = summary_label(row, closing=True)
         if "sub" in label.lower() or sum(label in other.cells for other in body) == 1:
             cause = f"the row {quoted(label)} looks like a summary of the others"
             raise source.error(row.line, cause, HINT)
@@ -64,7 +64,7 @@ def without_unlabelled_total(
     raise source.error(line, "the last row is the sum of the rows above it", HINT)
 
 
-def _label(row: Row, closing: bool = False) -> str:
+def summary_label(row: Row, closing: bool = False) -> str:
     """The cell that marks the row as a summary, if there is one."""
     if closing and _SUMMARY.fullmatch(row.label.strip(":*. ")):
         return row.label

@@ -1,0 +1,53 @@
+import pytest
+from pandas import Timestamp
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *["2024-03-25", "2024/3/25", "25/03/2024", "3/25/2024", "25.03.2024", "25.03.24"],
+        *["3/25/24", "25-Mar-24", "25 March 2024", "March 25th, 2024", "Mon, 25 Mar 2024"],
+    ],
+)
+def test_dates_as_people_write_them(column, cell):
+    assert column(cell, "n/a") == [Timestamp(2024, 3, 25), None]
+
+
+def test_times(column):
+    assert column("3/25/2024 12:05 AM", "3/25/2024 1:05:30 pm") == [
+        Timestamp(2024, 3, 25, 0, 5),
+        Timestamp(2024, 3, 25, 13, 5, 30),
+    ]
+    noon = Timestamp(2024, 3, 25, 12, tz="UTC")
+    assert column("2024-03-25T13:00+01:00", "2024-03-25T12:00Z") == [noon, noon]
+
+
+def test_day_or_month_first_needs_a_decision(read, refusal):
+    content = "day,x\n01/01/2024,1\n01/02/2024,2\n"
+    error = refusal(content)
+    assert (error.place.line, 'date_order="dmy" for 2024-02-01' in error.hint) == (3, True)
+    assert read(content, date_order="dmy")["day"][1] == Timestamp(2024, 2, 1)
+    assert read(content, date_order="mdy")["day"][1] == Timestamp(2024, 1, 2)
+    assert "ymd" in refusal("day,x\n21-03-04,1\n").hint
+
+
+def test_the_rest_of_the_file_settles_the_order(read, column):
+    assert column("01/02/2024", "13/02/2024")[0] == Timestamp(2024, 2, 1)
+    assert read("from,to\n01/02/2024,01/13/2024\n")["from"] == [Timestamp(2024, 1, 2)]
+    assert column("01.02.2024") == [Timestamp(2024, 2, 1)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ("13/01/2024", "01/13/2024", "orders of day"),
+        ("2023-02-28", "2023-02-30", "not in the calendar"),
+        ("2023-02-28 10:00Z", "2023-02-28 10:00", "zone"),
+    ],
+)
+def test_dates_that_cannot_all_be_right(refusal, first, second, cause):
+    assert cause in refusal(f"day,x\n{first},1\n{second},2\n").cause
+
+
+def test_seasons_and_months_stay_text(column):
+    assert column("2010-11", "2011-12") == ["2010-11", "2011-12"]

@@ -1,0 +1,106 @@
+"""The quick reader's twin is the ordinary one: it gives the same frame, or gives way."""
+
+import pandas as pd
+import pytest
+
+import statpress as sp
+from statpress.datasets import large, reader
+from statpress.datasets.options import ReadOptions
+
+HEADER = "id,name,group,day,time,x,ok,n"
+ROWS = [
+    f"{i},p{i},{'abc'[i % 3]},{i % 28 + 1:02}/03/2024,2024-01-01 {i // 60:02}:{i % 60:02},"
+    f"{i / 7!r},{i % 2 == 0},{i % 9}"
+    for i in range(240)
+]
+PLAIN = "\n".join([HEADER, *ROWS, ""])
+
+
+def with_cell(name, cell):
+    cells = ROWS[120].split(",")
+    cells[HEADER.split(",").index(name)] = cell
+    return with_line(",".join(cells))
+
+
+def with_line(line):
+    return PLAIN.replace(ROWS[120], line)
+
+
+def outcome(path, **options):
+    try:
+        return sp.read_table(path, **options)
+    except sp.StatpressError as error:
+        return str(error)
+
+
+REGULAR = {
+    "plain": PLAIN,
+    "titled": "\ufeffA title\n\n" + PLAIN.replace("\n", "\r\n"),
+    "announced": "sep=,\n" + PLAIN,
+    "continental": PLAIN.replace(",", ";").replace(".", ","),
+    "spaced": PLAIN.replace(",", ", "),
+    "trailing": PLAIN.replace("\n", ",\n"),
+    "quoted": '"' + PLAIN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "blank line": with_line(""),
+    **{
+        f"{name}={cell}": with_cell(name, cell)
+        for name, cells in {
+            "id": ["007", '"007"', "1.5", "", "12345678901234567890123"],
+            "name": ["NA", " q ", "e\u0301", '"a,b"', '"a\nb"', "", "12"],
+            "group": ["NA", " a", "", "?"],
+            "ok": ["", "NA"],
+            "time": ["", "n/a"],
+            "x": ["", "?", "−1.5", '"1,234.5"', "inf", " 2 "],
+            "n": ["", "NA", "03", "-"],
+        }.items()
+        for cell in cells
+    },
+}
+IRREGULAR = {
+    "short": with_line("1,a,b"),
+    "short by one": with_line(ROWS[120].rpartition(",")[0]),
+    "long": with_line(ROWS[120] + ",9"),
+    "separators": with_line(",,,,,,,"),
+    "header": with_line(HEADER),
+    "comment": with_line("# checked"),
+    "open quote": with_cell("name", '"a').replace("p125", 'b"'),
+    "word": with_cell("x", "absent"),
+    "year": with_cell("time", "2024"),
+    "footer": PLAIN + "\nSource: me\n",
+    "total": PLAIN + "Total,,,,,5,,5\n",
+    "windows": with_cell("name", "Zoë").encode("cp1252"),
+    "wide characters": PLAIN.encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("case", [*REGULAR, *IRREGULAR])
+def test_size_does_not_change_the_reading(save, monkeypatch, case):
+    path = save((REGULAR | IRREGULAR)[case])
+    expected = outcome(path)
+    monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
+    monkeypatch.setattr(large, "END_LINES", 40)
+    if isinstance(expected, str):
+        assert outcome(path) == expected
+    else:
+        pd.testing.assert_frame_equal(outcome(path), expected)
+    if case in REGULAR:
+        assert large.read_quickly(path, "table.csv", ReadOptions()) is not None
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"missing": [3, "a"]},
+        {"text": ["id", "time"]},
+        {"skip_lines": [120]},
+        {"last_line": 200},
+        {"names": list("abcdefgh")},
+        {"encoding": "latin-1"},
+    ],
+)
+def test_nor_what_the_settings_do(save, monkeypatch, options):
+    path = save(PLAIN)
+    expected = sp.read_table(path, **options)
+    monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
+    monkeypatch.setattr(large, "END_LINES", 40)
+    pd.testing.assert_frame_equal(sp.read_table(path, **options), expected)

@@ -1,0 +1,40 @@
+import pytest
+
+BODY = "name,x,y\na,1,2.5\nb,2,3.5\nc,4,1.5\n"
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["Total,7,7.5", "\nGRAND TOTAL:,7,", "Summe,7,7.5", "Mean,2.3,2.5", ",7,7.5", "World,7,7.5"],
+)
+def test_a_summary_row_needs_a_decision(read, refusal, row):
+    error = refusal(BODY + row)
+    assert error.place.line == 5 + row.count("\n")
+    assert 'totals="drop"' in error.hint
+    assert read(BODY + row + "\n\nSource: me", totals="drop")["x"] == [1, 2, 4]
+    assert len(read(BODY + row, totals="keep")["x"]) == 4
+
+
+def test_a_total_on_top_or_in_a_column_of_numbers(read, refusal):
+    assert refusal(BODY.replace("\n", "\nTotal,7,7.5\n", 1)).place.line == 2
+    content = "year,x\n2001,1\n2002,5\nTotal,6\n"
+    assert refusal(content).place.line == 4
+    assert read(content, totals="drop") == {"year": [2001, 2002], "x": [1, 5]}
+
+
+def test_subtotals_go_with_the_total_but_ratings_stay(read):
+    content = "name,x\nGood,1\nAverage,2\nNorth total,3\nPoor,4\nSouth total,4\nTotal,7\n"
+    assert read(content, totals="drop")["name"] == ["Good", "Average", "Poor"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "x\n1\n2\n3\n6\n",
+        "name,rating,x\na,Good,1\nb,Poor,5\nc,Average,2\n",
+        "firm,x\nShell,9\nTotal,5\nBP,7\n",
+        "sex,x\nMale,1\nFemale,2\nTotal,3\nMale,4\nFemale,5\nTotal,9\n",
+    ],
+)
+def test_look_alikes_are_data(read, content):
+    assert len(read(content)["x"]) == content.count("\n") - 1
