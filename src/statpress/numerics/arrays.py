@@ -1,4 +1,4 @@
-"""Array types, and the two habits that all the numerical code shares."""
+"""Array types, and the habits that all the numerical code shares."""
 
 from collections.abc import Iterator
 
@@ -17,6 +17,15 @@ def blocks(count: int, width: int, budget: int = BLOCK) -> Iterator[slice]:
     """Slices over `count` items of `width` numbers each, about `budget` numbers at a time."""
     step = max(1, budget // max(1, width))
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def keep_freed_memory() -> None:
+    """Spares a loop over blocks the page faults that can double its time.
+
+    glibc gives freed memory back to the system beyond twice the largest allocation it has seen
+    freed. This one raises that limit, and is never touched, so it costs nothing.
+    """
+    np.empty(30 << 20, dtype=np.uint8)
 
 
 def frozen(array: Floats) -> Floats:

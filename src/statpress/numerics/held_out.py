@@ -1,12 +1,12 @@
 """The held-out errors of a grid of penalties, each by the quickest method that is exact for it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from statpress.numerics.active_set import solve_safely
-from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
+from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks, keep_freed_memory
 from statpress.numerics.batches import Batch, Downdater, WideBatch
 from statpress.numerics.elastic_net import Rescue, solve_batch, solve_grid, solve_wanted
 from statpress.numerics.folds import PADDING, Folds
@@ -21,23 +21,24 @@ FEW_ROWS = 50
 
 def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Floats:
     """y minus its prediction, with a row for each of `folds.held_rows` and a column a penalty."""
+    keep_freed_memory()
     training = _TrainingSets(problem, folds)
     if not folds.is_leave_one_out or not problem.z.size:
         return training.refit(penalties, np.arange(len(folds)))
 
     unpenalised = penalties.unpenalised
     plain_ridge = (penalties.l1 == 0) & ~unpenalised & (not problem.rules.standardize)
-    methods: list[tuple[Indices, Callable[[_TrainingSets, Penalties], Floats]]] = [
-        (np.flatnonzero(unpenalised), _least_squares),
-        (np.flatnonzero(plain_ridge), _ridge),
-        (np.flatnonzero(~unpenalised & ~plain_ridge), _elastic_net),
-    ]
+    shares = {
+        _least_squares: unpenalised,
+        _ridge: plain_ridge,
+        _elastic_net: ~unpenalised & ~plain_ridge,
+    }
+    parts = [(at, method(training, penalties[at])) for method, at in shares.items() if at.any()]
+    if len(parts) == 1:
+        return parts[0][1]
     errors = np.empty((folds.n, len(penalties)))
-    for points, method in methods:
-        if len(points) == len(penalties) > 1 and method is not _least_squares:
-            return method(training, penalties)
-        if len(points):
-            errors[:, points] = method(training, penalties[points])
+    for at, part in parts:
+        errors[:, at] = part
     return errors
 
 
@@ -94,7 +95,7 @@ def _least_squares(training: _TrainingSets, penalties: Penalties) -> Floats:
     x, y, intercept = training.whole.with_intercept, training.y, training.whole.rules.centre
     fit = least_squares(x, y, intercept=intercept)
     errors = deletions(fit, x, y, intercept=intercept).errors[:, None]
-    return _completed(training, penalties[:1], errors)
+    return np.tile(_completed(training, penalties[:1], errors), len(penalties))
 
 
 def _ridge(training: _TrainingSets, penalties: Penalties) -> Floats:

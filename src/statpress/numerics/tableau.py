@@ -52,7 +52,7 @@ def tableau_errors(
     ratios = _weight_ratios(problem) if problem.rules.standardize else None
     for points in blocks(len(b), p * max(n, p), TABLEAU_BLOCK):
         tableau = _Tableau(problem, l1[points], l2[points], b[points])
-        for rows in blocks(n, p, TABLEAU_BLOCK):
+        for rows in blocks(n, p, 2 * BLOCK):
             block, (point, row, signs) = tableau.leave_out(
                 rows, None if ratios is None else ratios[:, rows]
             )
