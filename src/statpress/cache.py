@@ -26,8 +26,8 @@ def code_version(folders: tuple[str, ...], libraries: tuple[str, ...]) -> str:
     from importlib.metadata import version
 
     top = Path(__file__).parent
-    files = [path for folder in folders for path in sorted((top / folder).iterdir())]
-    sources = [path.read_bytes() for path in files if path.is_file()]
+    files = [path for folder in folders for path in sorted((top / folder).rglob("*"))]
+    sources = [path.read_bytes() for path in files if path.is_file() and path.suffix != ".pyc"]
     return fingerprint(sources, [version(name) for name in libraries])
 
 
@@ -49,6 +49,7 @@ class Cache:
         return None
 
     def put(self, key: str, content: bytes) -> None:
+        self._used.add(key)
         with suppress(OSError):
             if self._folder:
                 if not self._has_grown:

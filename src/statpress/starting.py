@@ -73,9 +73,6 @@ def _has_a_course(folder: Path) -> bool:
 
 
 def _title(folder: Path) -> str:
-    is_quarto = (folder / quarto.PROJECT_FILE).is_file()
-    if is_quarto and (title := quarto.project_defaults(folder, []).get("title")):
-        return str(title)
     name = "".join(filter(str.isprintable, folder.resolve().name))
     words = " ".join(re.split(r"[-_\s]+", name)).strip()
     return words[:1].upper() + words[1:] or "Statistics"

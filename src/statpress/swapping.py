@@ -105,7 +105,7 @@ def _offstage(folder: Path) -> Iterator[Path]:
         yield twin
     finally:
         # A folder that couldn't be put in order is left offstage, and its twin stays.
-        if not _work(twin)[2].exists():
+        if not (twin / WORK).exists():
             _exchange(twin, folder)
 
 

@@ -22,7 +22,7 @@ SHORTEST_SOUGHT_TOKEN = 8
 
 _PASSING = (408, 425, 429, 500, 502, 503, 504)
 _WEB_PAGE = re.compile(
-    rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|(html|head|body|meta|script|form|div|h1|p)[\s>])"
+    rb"(?is)(\xef\xbb\xbf)?\s*<(!doctype|!--|\?xml|(html|head|body|meta)[\s>]|.{,4000}?</\w+>)"
 )
 # JSON, workbooks and Parquet can't be read at all without their last bytes.
 _SHOWS_ITS_END = (b"[", b"{", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1")
@@ -50,7 +50,7 @@ def download(source: DataSource, etag: str = "") -> Download | None:
         try:
             return _attempt(source, token, etag)
         except _Setback as setback:
-            cause = setback.cause.replace(token, "[token]") if token else setback.cause
+            cause = setback.cause
             if setback.wait > LONGEST_WAIT:
                 cause += f", and asks for a wait of {setback.wait:.0f} s"
                 break
@@ -98,8 +98,9 @@ def _attempt(source: DataSource, token: str, etag: str) -> Download | None:
         raise _Setback(f"can't be reached: {error}") from None
     except (httpx.InvalidURL, httpx.UnsupportedProtocol, UnicodeError):
         raise _error(source, "is, or redirects to, an address that can't be fetched") from None
-    except httpx.RequestError as error:
-        raise _Setback(f"broke off its answer: {error}") from None
+    except httpx.RequestError:
+        # The library's message can quote the server, and the server can quote the token.
+        raise _Setback("broke off its answer, or garbled it") from None
     raise _error(source, f"redirects more than {MOST_REDIRECTS} times", "it may want a login")
 
 
