@@ -41,6 +41,7 @@ REGULAR = {
     "spaced": PLAIN.replace(",", ", "),
     "trailing": PLAIN.replace("\n", ",\n"),
     "quoted": '"' + PLAIN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
+    "footer": PLAIN + ",,,,,,,\n\nSource: me\n",
     "blank line": with_line(""),
     **{
         f"{name}={cell}": with_cell(name, cell)
@@ -66,7 +67,6 @@ IRREGULAR = {
     "open quote": with_cell("name", '"a').replace("p125", 'b"'),
     "word": with_cell("x", "absent"),
     "year": with_cell("time", "2024"),
-    "footer": PLAIN + "\nSource: me\n",
     "total": PLAIN + "Total,,,,,5,,5\n",
     "windows": with_cell("name", "Zoë").encode("cp1252"),
     "wide characters": PLAIN.encode("utf-16"),

@@ -28,7 +28,18 @@ def test_a_footer_under_one_column_or_under_words(read):
     assert read("a,b\nx,y\nz,w\n\nMade in May\n") == {"a": ["x", "z"], "b": ["y", "w"]}
 
 
-@pytest.mark.parametrize("last", ["d,,", "New South Wales,,", "d,NA,NA", "\nd,NA,", "#4,,1"])
+@pytest.mark.parametrize(
+    "last",
+    [
+        "d,,",
+        "New South Wales,,",
+        "d,NA,NA",
+        "\nd,NA,",
+        "#4,,1",
+        "Star Wars: A New Hope,,",
+        "Note 9,,4",
+    ],
+)
 def test_a_last_row_with_little_in_it_is_still_data(read, last):
     assert read(BODY + last)["x"] == [1, 2, 4, None]
 

@@ -15,6 +15,12 @@ def test_a_summary_row_needs_a_decision(read, refusal, row):
     assert len(read(BODY + row, totals="keep")["x"]) == 4
 
 
+def test_a_block_of_statistics(read, refusal):
+    content = BODY + "\nMean,2.3,2.5\nSD,1.5,1\nMin,1,1.5\nMax,4,3.5\n"
+    assert refusal(content).place.line == 6
+    assert read(content, totals="drop")["x"] == [1, 2, 4]
+
+
 def test_a_total_on_top_or_in_a_column_of_numbers(read, refusal):
     assert refusal(BODY.replace("\n", "\nTotal,7,7.5\n", 1)).place.line == 2
     content = "year,x\n2001,1\n2002,5\nTotal,6\n"
@@ -32,6 +38,7 @@ def test_subtotals_go_with_the_total_but_ratings_stay(read):
     [
         "x\n1\n2\n3\n6\n",
         "name,rating,x\na,Good,1\nb,Poor,5\nc,Average,2\n",
+        "name,x\nAl,1\nBo,5\nMax,2\n",
         "firm,x\nShell,9\nTotal,5\nBP,7\n",
         "sex,x\nMale,1\nFemale,2\nTotal,3\nMale,4\nFemale,5\nTotal,9\n",
     ],

@@ -26,7 +26,7 @@ SAMPLE_LINES = 120
 SAMPLE_CHARACTERS = 1 << 20
 
 _ANNOUNCEMENT = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
-_SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t|] ?'[^'\r\n]*')+\r?$", re.MULTILINE)
+_SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t| ] *'[^'\r\n]*')+ *\r?$", re.MULTILINE)
 # A rule across the table, or the fence round one that was copied from Markdown.
 _RULE = re.compile(r"[-=_+:| ]*(?:---|===|___)[-=_+:| ]*|:--?:?|--?:|```\w*")
 
@@ -128,14 +128,14 @@ def _separator(text: str, options: ReadOptions) -> str:
     wanted = (line for number, line in numbered if options.wants(number) and line.strip(PADDING))
     lines = list(islice(wanted, SAMPLE_LINES))
     trials = [_try(separator, lines) for separator in SEPARATORS]
-    best = max(trials, key=lambda trial: len(trial.rows))
+    best = marked = max(trials, key=lambda trial: len(trial.rows))
     # Spaces are in every kind of file, so they must do strictly better.
     settled = best.uniform and best.separator != "," and len(best.rows) > 2
     if len(best.rows) < len(lines) and not settled:
         for spaced in (_try(spacing, lines) for spacing in SPACINGS):
             if (
                 len(spaced.rows) > len(best.rows)
-                and not _adds_only_titles(spaced, best)
+                and not _adds_only_titles(spaced, marked)
                 and (spaced.value_characters or len(spaced.rows) == len(lines))
             ):
                 trials.append(best := spaced)

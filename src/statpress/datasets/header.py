@@ -65,6 +65,9 @@ def find_header(
     start = next((at for at, row in enumerate(rows) if _spans(row, shape)), 0)
     if options.header_line == 0:
         return None, start
+    # R writes one quoted name over its row numbers and a single column.
+    if shape.width == 2 and re.match(r'"[^"\n]+"\r?\n"1"', source.text):
+        return rows[0], 1
     for at in range(start + 1, min(len(rows) - 1, SAMPLE_ROWS)):
         if _supersedes(rows, start, at, shape):
             start = at
@@ -144,14 +147,14 @@ def _supersedes(rows: Sequence[Row], start: int, at: int, shape: Shape) -> bool:
     falls_short = above.extent < min(shape.extent, row.extent)
     overshoots = len(above.cells) > len(row.cells) == shape.width
     captioned = above.label.endswith(":") or re.match(r"#+ ?\w", above.label) is not None
+    set_apart = any(rows[k + 1].line > rows[k].line + 1 for k in range(start, at))
     if not shape.numeric:
-        return at == start + 1 and (falls_short or overshoots or captioned)
+        return at == start + 1 and (falls_short or overshoots or (captioned and set_apart))
     if not shape.reads_as_names(row):
         return falls_short and _numbers_as_names(row, rows[at + 1 :], shape)
     has_data = any(shape.values_in(between) for between in rows[start:at])
     if has_data and shape.reads_as_names(above) and not falls_short:
         return False
-    set_apart = any(rows[k + 1].line > rows[k].line + 1 for k in range(start, at))
     if shape.filled == 1:
         return captioned or set_apart or len(above.label.split()) > len(row.label.split())
     thinner = above.filled < row.filled or _is_data(above, shape)

@@ -42,6 +42,9 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
     content = np.memmap(file, mode="r") if isinstance(file, Path) else np.frombuffer(file, np.uint8)
     try:
         ends = _Ends.of(np.asarray(content), name, options)
+        if ends.below:
+            content = content[: -ends.below]
+            file = content.tobytes()
         frame = _read(file, np.asarray(content), ends, options)
         return without_unlabelled_total(frame, None, ends.source, options)
     except (_IrregularError, StatpressError, UnicodeDecodeError, pd.errors.ParserError):
@@ -50,12 +53,16 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
 
 @dataclass(frozen=True)
 class _Ends:
-    """The first and last lines, laid out. `samples` are keyed by their position in a line."""
+    """The first and last lines, laid out. `samples` are keyed by their position in a line.
+
+    `above` holds the lines before the first row, and `below` counts the bytes after the last.
+    """
 
     source: Source
     samples: dict[int, Column]
     width: int
     above: list[bytes]
+    below: int
 
     @classmethod
     def of(cls, content: Bytes, name: str, options: ReadOptions) -> "_Ends":
@@ -66,16 +73,18 @@ class _Ends:
         if len(head) < 20 or len(tail) < 5 or re.search("\0|\r[^\n]", text):
             raise _IrregularError
         source = text_source(text, name, options)
-        rows = [row for row in read_rows(source) if row.cells]
+        rows = list(read_rows(source))
         layout = find_table(rows, source, options)
-        first = layout.rows[0].line
-        body = [row for row in rows if row.line >= first]
+        first, last = layout.rows[0].line, layout.rows[-1].line
+        body = [row for row in rows if row.cells and first <= row.line <= last]
         if len(body) != len(layout.rows) or max(options.skip_lines, default=0) > first:
             raise _IrregularError
-        if len(source.separator) != 1 or not 1 < first <= len(head):
+        if len(source.separator) != 1 or not 1 < first <= len(head) < last:
             raise _IrregularError
         samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
-        return cls(source, samples, len(body[0].cells), head[: first - 1])
+        after = next((row.line for row in rows if row.line > last), None)
+        below = len(b"\n".join((head + tail)[after - 1 :])) if after else 0
+        return cls(source, samples, len(body[0].cells), head[: first - 1], below)
 
     def parse(self, file: Path | bytes, **choices: Any) -> pd.DataFrame:
         """Given a path, pandas reads with several threads."""

@@ -14,9 +14,8 @@ MOST_COLUMNS = 100_000
 
 _NOTE = re.compile(
     r"""\#(?![0-9]) | [*†©] | // | \(?[0-9a-z]\)\s | \[\d+\]\s | \(?\d+\ (rows?|records)\b
-    | [^:]{1,40}:(\s|$)
-    | (sources?|notes?|quelle|fuente|fonte|copyright|end\ of|data\ from|last\ updated|generated
-      |exported|downloaded|created|printed|prepared)\b""",
+    | [^:]{1,40}:$ | (data\ )?(sources?|notes?|quelle|fuente|fonte)\s*(:|\.|$)
+    | (copyright|end\ of|data\ from|last\ updated|generated|exported|downloaded|printed)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 
@@ -113,9 +112,9 @@ def _starts_notes(row: Row, above: Sequence[Row], shape: Shape, after_blank: boo
     if row.filled > 1:
         return False
     if len(row.cells) < shape.extent or shape.words_in(row):
-        return words >= 3 or (after_blank and bool(shape.numeric))
+        return words >= 3 or ": " in row.label or (after_blank and bool(shape.numeric))
     longest = max(len(other.label.split()) for other in above)
-    return shape.filled > 1 and words > 2 * longest + 2
+    return shape.filled > 1 and words > 2 * longest + 3
 
 
 def _without_further_headers(

@@ -28,7 +28,7 @@ def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list
             sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             cells = sheet.to_python(skip_empty_area=False)
             # A label merged down several rows belongs to each of them.
-            for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+            for (top, left), (bottom, _) in [] if is_ods else sheet.merged_cell_ranges or []:
                 for row in cells[top + 1 : bottom + 1]:
                     if left < len(row) and isinstance(cells[top][left], str):
                         row[left] = cells[top][left]

@@ -20,7 +20,13 @@ _SUMMARY = re.compile(
     r"sum|summe|somme|suma|σ|overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne",
     re.IGNORECASE,
 )
-LAST_ROWS = 3
+# And these only in the company of one of the others: Max may be a pupil.
+_STATISTIC = re.compile(
+    r"min(imum)?|max(imum)?|s\.?[de]|var(iance)?|count|n"
+    r"|(std|st|standard)\.? ?(dev(iation)?|error)?",
+    re.IGNORECASE,
+)
+LAST_ROWS = 10
 HINT = 'set totals="drop" to leave it out, or totals="keep" if it is an observation'
 
 
@@ -34,13 +40,16 @@ def without_totals(
     if options.totals == "keep" or len(body) < 3 or not shape.numeric:
         return body
     end = len(body)
-    while end > max(1, len(body) - LAST_ROWS) and summary_label(body[end - 1], closing=True):
-        end -= 1
+    for at in range(len(body) - 1, max(0, len(body) - LAST_ROWS), -1):
+        if summary_label(body[at], closing=True):
+            end = at
+        elif not _STATISTIC.fullmatch(body[at].label.strip(":*. ")):
+            break
     if options.totals == "drop":
         return [row for row in body[:end] if not summary_label(row)]
     for row in [*body[end:], *filter(summary_label, body[:1])]:
         label = summary_label(row, closing=True)
-        if "sub" in label.lower() or sum(label in other.cells for other in body) == 1:
+        if label and ("sub" in label.lower() or sum(label in other.cells for other in body) == 1):
             cause = f"the row {quoted(label)} looks like a summary of the others"
             raise source.error(row.line, cause, HINT)
     return body
