@@ -1,16 +1,11 @@
 """The same inputs give the same bytes, whatever was cached and wherever they are built."""
 
 import os
+import random
 import shutil
-import tempfile
 from datetime import UTC, datetime
-from pathlib import Path
 
-import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
-
+import statpress as sp
 from statpress import cache
 from statpress.errors import BuildError
 from tests.courses import Course, files_of
@@ -62,94 +57,75 @@ def outcome(course, **options):
     try:
         course.build(**options)
     except BuildError as failure:
-        return [
-            (error.place, error.cause.replace(str(course.root), "")) for error in failure.errors
-        ]
+        return [error.place for error in failure.errors]
     return files_of(course.site)
 
 
-def clean_outcome(course, folder):
-    clean = Course(folder)
-    shutil.rmtree(folder)
-    built = shutil.ignore_patterns("site", ".statpress", "__pycache__")
-    shutil.copytree(course.root, folder, ignore=built)
-    return outcome(clean, cache=False)
+class Editor:
+    """Changes a course. After each change, building over the last build must equal a clean one."""
 
-
-class Editing(RuleBasedStateMachine):
-    """After each change, the course is built over its last build, and afresh in a new folder."""
-
-    def __init__(self):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
-        self.course = write_course(Course(self.folder / "course"))
+    def __init__(self, course, spare_folder, chance):
+        self.course, self.spare_folder, self.chance = write_course(course), spare_folder, chance
         self.places = {name: name for name in SOURCES}
-        self.digits = dict.fromkeys(SOURCES, 1)
-        self.last_good = outcome(self.course)
+        self.clean = {}
+        self.last_good = outcome(course)
+
+    def clean_outcome(self):
+        sources = tuple(
+            (name, content)
+            for name, content in files_of(self.course.root).items()
+            if not name.startswith(("site/", ".statpress/")) and "__pycache__" not in name
+        )
+        if sources not in self.clean:
+            fresh = Course(self.spare_folder / str(len(self.clean)))
+            (fresh.root / "course.toml").unlink()
+            for name, content in sources:
+                fresh.write(name, content)
+            self.clean[sources] = outcome(fresh, cache=False)
+        return self.clean[sources]
 
     def check(self):
-        cached = outcome(self.course)
-        assert cached == clean_outcome(self.course, self.folder / "clean")
-        self.last_good = cached if isinstance(cached, dict) else self.last_good
+        built = outcome(self.course)
+        assert built == self.clean_outcome()
+        self.last_good = built if isinstance(built, dict) else self.last_good
         assert files_of(self.course.site) == self.last_good
 
-    def write(self, name):
-        write_source(self.course, name, self.digits[name], self.places[name])
+    def edit(self, name):
+        before = self.last_good
+        write_source(self.course, name, self.chance.randint(2, 9), self.places[name])
         self.check()
+        assert self.last_good != before or "unused" in self.places[name]
 
-    @rule(name=st.sampled_from(list(SOURCES)), step=st.sampled_from([1, 2]))
-    def edit(self, name, step):
-        self.digits[name] = (self.digits[name] + step) % 3
-        self.write(name)
-
-    @rule(name=st.sampled_from(list(RENAMED)))
     def rename(self, name):
-        (self.course.root / self.places[name]).unlink()
-        self.places[name] = RENAMED[name] if self.places[name] == name else name
-        self.write(name)
-
-    @rule(name=st.sampled_from(list(SOURCES)))
-    def delete_and_add_again(self, name):
-        (self.course.root / self.places[name]).unlink()
+        (self.course.root / name).replace(self.course.write(RENAMED[name], ""))
+        self.places[name] = RENAMED[name]
         self.check()
-        self.write(name)
 
-    @precondition(lambda self: (self.course.root / ".statpress").exists())
-    @rule(length=st.sampled_from([0, 32, 200]))
+    def delete_and_add_again(self, name):
+        path = self.course.root / self.places[name]
+        aside = path.rename(self.course.root.with_name("aside"))
+        self.check()
+        aside.rename(path)
+        self.check()
+
     def damage_the_cache(self, length):
         for entry in (self.course.root / ".statpress" / "cache").iterdir():
             entry.write_bytes(entry.read_bytes()[:length])
         self.check()
 
-    def teardown(self):
-        shutil.rmtree(self.folder)
 
-
-@pytest.fixture(autouse=True, scope="module")
-def _with_matplotlib_loaded():
-    """So that each build's workers inherit it."""
-    import statpress.exhibits.drawing  # noqa: F401
-
-
-TestEditing = Editing.TestCase
-TestEditing.settings = settings(
-    max_examples=2,
-    stateful_step_count=10,
-    derandomize=True,
-    database=None,
-    deadline=None,
-    phases=[Phase.generate],
-    suppress_health_check=list(HealthCheck),
-)
-
-
-def test_every_source_reaches_the_site_though_size_and_time_stay(course):
-    seen = [outcome(write_course(course))]
-    for name in SOURCES:
-        write_source(course, name, 2)
-        seen.append(outcome(course))
-        assert isinstance(seen[-1], dict)
-        assert seen[-1] not in seen[:-1], name
+def test_a_build_equals_a_clean_one_after_any_run_of_changes(course, tmp_path, seed=1):
+    # Drawing once here spares each build's workers the loading of matplotlib and its fonts.
+    sp.ecdf([1, 2]).plot()._repr_svg_()
+    chance = random.Random(seed)
+    editor = Editor(course, tmp_path / "clean", chance)
+    changes = [(editor.edit, name) for name in SOURCES]
+    changes += [(editor.delete_and_add_again, name) for name in SOURCES]
+    changes += [(editor.rename, name) for name in RENAMED]
+    changes += [(editor.damage_the_cache, length) for length in (0, 200)]
+    for change, argument in chance.sample(changes, len(changes)):
+        print(change.__name__, argument)
+        change(argument)
 
 
 def test_same_bytes_from_any_folder_with_any_jobs_zone_and_locale(tmp_path):

@@ -2,19 +2,15 @@
 
 import json
 import os
-import tempfile
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
-from statpress.cache import fingerprint
 from statpress.course.folder import RECORD, SOURCE_FOLDERS, Course
 from statpress.errors import Place, StatpressError
 from statpress.exhibits.numbers import counted, num
-from statpress.swapping import files_in, recover, swap
+from statpress.swapping import files_in, locked, swap
 
 # GitHub Pages' limit.
 MOST_BYTES = 10**9
@@ -36,7 +32,7 @@ class OutputFolder:
         if holds_sources or any(map(folder.path.is_relative_to, sources)):
             hint = "choose a folder of its own, such as site"
             raise folder._error("the output can't go among the course's sources", hint)
-        with folder._locked():
+        with locked(folder.path, "the site"):
             for outer in folder.path.parents:
                 if (outer / RECORD).exists():
                     cause = f"this folder would be published with the site in {outer}"
@@ -47,7 +43,7 @@ class OutputFolder:
     def publish(self, files: Mapping[str, bytes]) -> None:
         """`files` must hold the build record, which lists them for the next build."""
         self._check_size(files)
-        with self._locked():
+        with locked(self.path, "the site"):
             before = self._own_files()
             same = {n for n in before if n in files and (self.path / n).read_bytes() == files[n]}
             written = {name: content for name, content in files.items() if name not in same}
@@ -61,20 +57,6 @@ class OutputFolder:
                 if is_new and not (self.path / RECORD).exists():
                     with suppress(OSError):
                         self.path.rmdir()
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        """Waits for other builds, and clears up after any that was killed."""
-        # A lock's file can never safely be deleted, so it is kept away from the site. Users can't
-        # open each other's, so the name depends on the home folder too.
-        name = fingerprint(str(self.path).casefold(), os.path.expanduser("~"))  # noqa: PTH111
-        try:
-            with FileLock(Path(tempfile.gettempdir(), f"statpress-{name[:16]}.lock")):
-                recover(self.path)
-                yield
-        except OSError as error:
-            hint = "check that the disk has room, that you may write here, and that no file is open"
-            raise self._error(f"the site can't be written: {error.strerror}", hint) from None
 
     def _own_files(self) -> set[str]:
         """The files that the last build left. Any other file is an error."""

@@ -10,17 +10,37 @@ import ctypes
 import os
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from statpress.cache import write_whole
+from filelock import FileLock
+
+from statpress.cache import fingerprint, write_whole
+from statpress.errors import Place, StatpressError
 
 WORK = ".statpress-work"
 
 
+@contextmanager
+def locked(folder: Path, what: str) -> Iterator[None]:
+    """Waits for other writers, and clears up after any that was killed. Errors name `what`."""
+    # A lock's file can never safely be deleted, so it is kept away from the folder. Users can't
+    # open each other's, so the name depends on the home folder too.
+    name = fingerprint(str(folder).casefold(), os.path.expanduser("~"))  # noqa: PTH111
+    try:
+        with FileLock(Path(tempfile.gettempdir(), f"statpress-{name[:16]}.lock")):
+            recover(folder)
+            yield
+    except OSError as error:
+        cause = f"{what} can't be written: {error.strerror or error}"
+        hint = "check that the disk has room, that you may write here, and that no file is open"
+        raise StatpressError(cause, hint, Place(str(folder))) from None
+
+
 def swap(folder: Path, written: Mapping[str, bytes], removed: Sequence[str]) -> None:
-    """`removed` names every file that must go, those that are written anew included."""
+    """Call this while `locked`. `removed` must also name the files that are written anew."""
     try:
         with _offstage(folder) as real:
             try:
