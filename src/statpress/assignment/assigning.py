@@ -12,8 +12,9 @@ from statpress.assignment.folder import KEY, TOLERANCES, AssignmentFolder
 from statpress.assignment.handout import course_of, find_page, paper_and_key
 from statpress.assignment.neighbours import neighbours
 from statpress.assignment.press import KEYS, PAPERS, Copy, Press
+from statpress.assignment.rehearsal import rehearse
 from statpress.assignment.roster import read_roster
-from statpress.assignment.sittings import print_all, rehearse
+from statpress.assignment.sittings import print_all
 from statpress.course.feeds import with_feeds
 from statpress.course.folder import load_course
 from statpress.datasets.copies import sha256_of

@@ -35,10 +35,12 @@ def check_alike(paper: Showing, key: Showing) -> None:
             )
 
 
-def digest(shown: Showing, student: str) -> str:
-    """The same for papers that differ only in the id that they print."""
-    own = re.compile(rf"(?<![\w.]){re.escape(student)}(?!\w|\.\d)")
-    return fingerprint([own.sub("", item) for item, _ in shown])[:32]
+def digest(paper: Document, shown: Showing, student: str) -> str:
+    """The same for papers that differ only in the id that their prose prints."""
+    words = [item for item, _ in shown]
+    if any(re.search(r"\bstudent\b", expression) for expression, _ in paper.values):
+        words = [word for word in words if word not in student.split()]
+    return fingerprint(words)[:32]
 
 
 def _items(nodes: Sequence[Node]) -> Iterator[str | Place]:

@@ -65,7 +65,8 @@ class Press:
                 (self.spool / name).write_bytes(content)
                 files[name] = hashlib.sha256(content).hexdigest()
         notices = [str(notice) for notice in key.notices]
-        return Copy(student, attempt, digest(shown, student.id), _answers(key), files, notices)
+        likeness = digest(paper, shown, student.id)
+        return Copy(student, attempt, likeness, _answers(key), files, notices)
 
     def _formats(
         self, document: Document, student: Student, folder: str

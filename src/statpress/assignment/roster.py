@@ -19,6 +19,9 @@ ID_COLUMNS = ("id", "id number", "student id")
 _PORTABLE = re.compile(
     r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[a-z0-9][\w.@+-]{0,63}", re.A | re.I
 )
+# Canvas's gradebook has these rows among its students.
+_GRADEBOOK_ROWS = {"points possible", "manual posting", "muted"}
+_STUDENT_VIEW = {"student, test", "test student"}
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 
@@ -74,10 +77,12 @@ def _ids(path: Path, id_column: str | None) -> Iterator[tuple[str, Place]]:
     )
     layout = find_table(rows, source, options)
     column = layout.positions.index(header.cells.index(name))
-    is_canvas = "SIS Login ID" in header.cells or header.cells[:2] == ["Student", "ID"]
+    is_canvas = any(_folded(cell).startswith("sis ") for cell in header.cells)
     for row in layout.rows:
-        if not (is_canvas and _is_canvas_furniture(row)):
-            yield row.cells[column], Place(source.file, row.line)
+        cells = set(map(_folded, row.cells))
+        if not cells & _GRADEBOOK_ROWS and not (is_canvas and cells & _STUDENT_VIEW):
+            # A program that took the ids for measurements has saved 12 as 12.0.
+            yield re.sub(r"^(\d+)\.0$", r"\1", row.cells[column]), Place(source.file, row.line)
 
 
 def _rows(path: Path) -> tuple[Source, list[Row]]:
@@ -96,8 +101,8 @@ def _rows(path: Path) -> tuple[Source, list[Row]]:
 
 def _header(rows: Sequence[Row], id_column: str | None, source: Source) -> tuple[Row, str]:
     """The first row that names the ids' column, and its spelling there."""
-    for wanted in [id_column] if id_column else ID_COLUMNS:
-        for row in rows[:50]:
+    for row in rows[:50]:
+        for wanted in [id_column] if id_column else ID_COLUMNS:
             names = [cell for cell in row.cells if _folded(cell) == _folded(wanted)]
             names = [name for name in names if name == id_column] or names
             if len(names) > 1:
@@ -113,13 +118,3 @@ def _header(rows: Sequence[Row], id_column: str | None, source: Source) -> tuple
 
 def _folded(name: str) -> str:
     return " ".join(re.split(r"[\s_-]+", name.strip().casefold()))
-
-
-def _is_canvas_furniture(row: Row) -> bool:
-    """A gradebook has rows for the marks available, for their posting, and for Student View."""
-    is_posting = row.label in ("Manual Posting", "Muted")
-    is_test = row.cells[0] in ("Student, Test", "Test Student") or row.cells[:2] == [
-        "Student",
-        "Test",
-    ]
-    return is_posting or is_test or row.label == "Points Possible"

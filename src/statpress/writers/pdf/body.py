@@ -38,6 +38,8 @@ _FUNCTIONS = {
 }
 _SCREEN_ONLY = ("audio", "video", "iframe", "embed", "object", "canvas")
 MOST_LINES = 200
+# A box of up to this many lines stays in one piece.
+SHORT_BOX = 18
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,8 @@ class BodyWriter:
         box = nodes[index]
         assert isinstance(box, Box)
         name, title = box_heading(box, self._words)
-        room = self._setting.room if box.space is None else box.space
+        asked = self._setting.room if box.space is None else box.space
+        room = round(min(asked, MOST_LINES)) if is_unanswered(nodes, index) else 0
         heading = [content(self.nodes(name)), optional(self.nodes(title))]
         inner = self.nodes(box.children)
         if box.answers and self._setting.answers:
@@ -219,12 +222,31 @@ class BodyWriter:
             *heading,
             optional(text(points(box, self._words))),
             content(inner),
-            room=round(min(room, MOST_LINES)) if is_unanswered(nodes, index) else 0,
+            room=room,
+            breakable=_lines(box) + 1.4 * room > SHORT_BOX,
         )
 
     def _leave_out(self, what: str, hint: str = "") -> None:
         notice = StatpressError(f"the PDF can't show {what}", hint, self._place)
         self._document.notices.append(notice)
+
+
+def _lines(box: Box) -> float:
+    """A rough height. Typst could measure it, but that takes as long as all the rest."""
+    lines = 2 + len(plain_text(box.children)) / 80
+    for part, _ in tree.walk(box.children):
+        match part:
+            case tree.Code(source=typed) | tree.Printed(text=typed):
+                lines += 2 + typed.count("\n") + len(typed) / 100
+            case tree.Maths(display=True):
+                lines += 2 + 1.5 * part.mathml.count("<mtr")
+            case tree.Figure() | tree.Tabular() | tree.RawHtml() | Element(tag="img"):
+                lines += SHORT_BOX
+            case Box():
+                lines += 2 + 1.4 * (part.space or 0) + SHORT_BOX * (part.kind == "exercise")
+            case Element():
+                lines += part.tag in (*BLOCK_TAGS, "br")
+    return lines
 
 
 def _verbatim(source: str) -> str:

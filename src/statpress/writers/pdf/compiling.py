@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 from statpress.errors import Place, StatpressError
 from statpress.exhibits.style import FONTS
@@ -54,9 +55,19 @@ def compile_pdf(source: Source) -> Pdf:
 
 
 def _compile(source: Source, standards: "list[typst.PDFStandard]") -> bytes:
-    files = {"main.typ": source.main.encode(), "accent.txt": source.accent.encode()}
-    files |= {**_theme(), **source.images}
-    pdf = _compiler(source.fonts).compile(files, format="pdf", pdf_standards=standards)  # type: ignore[type-var]
+    texts: Any = {
+        "main.typ": source.main.encode(),
+        "accent.txt": source.accent.encode(),
+        **_theme(),
+    }
+    # Typst takes only text from memory. It can read nothing outside this folder, whatever an SVG
+    # may name.
+    with TemporaryDirectory(prefix="statpress-") as root:
+        for name, image in source.images.items():
+            Path(root, name).write_bytes(image)
+        pdf = _compiler(source.fonts).compile(
+            texts, root=root, format="pdf", pdf_standards=standards
+        )
     assert isinstance(pdf, bytes)
     return pdf
 
@@ -72,5 +83,4 @@ def _compiler(own_fonts: tuple[Path, ...]) -> "typst.Compiler":
 
     folders = [FONTS, *{font.parent for font in own_fonts}]
     fonts = typst.Fonts(include_system_fonts=False, font_paths=folders)
-    # With this root, an SVG that names another file can't pull one in from the course.
-    return typst.Compiler(root=_HERE, font_paths=fonts, ignore_system_fonts=True)
+    return typst.Compiler(font_paths=fonts, ignore_system_fonts=True)

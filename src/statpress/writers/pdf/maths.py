@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from html import escape
 from itertools import zip_longest
 from xml.etree.ElementTree import Element, fromstring
 
@@ -12,6 +13,8 @@ _JOIN = "/**/"
 _NOTHING = "#[]"
 _INVISIBLE = "\u2061\u2062\u2063\u2064"
 _ELLIPSIS = re.compile(r"<mo[^>]*>\.</mo>" * 3)
+# A browser forgives these, and an XML parser doesn't.
+_STRAY = re.compile(r"&(?!#?\w+;)|<(?![a-z/])")
 _ACCENTS = dict(
     zip(
         "ˆ^˜~¯˙¨ˇ˘´`˚",
@@ -28,7 +31,8 @@ _TEXT_STYLES = {"b": "bold", "i": "italic", "code": "mono"}
 
 def formula(mathml: str) -> tuple[str, str]:
     """What goes between Typst's dollar signs, and the formula's own tag if it has just one line."""
-    root = fromstring(_ELLIPSIS.sub("<mi>…</mi>", mathml).replace("&nbsp;", "\xa0"))
+    mathml = _ELLIPSIS.sub("<mi>…</mi>", mathml).replace("&nbsp;", "\xa0")
+    root = fromstring(_STRAY.sub(lambda sign: escape(sign[0]), mathml))
     rows = root.findall("mtable/mtr") if len(root) == 1 else []
     tag = ""
     if len(rows) == 1 and len(rows[0]) and "width" in _style(rows[0][-1]):

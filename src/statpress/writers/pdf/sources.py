@@ -88,6 +88,7 @@ def _start(site: Site, document: Document | None, title: str, mark: str) -> str:
 
 def _page(site: Site, document: Document, writer: BodyWriter, level: int, parts: list[str]) -> str:
     front, words = document.page.front, site.words(document)
+    edition = words["instructor"] if site.edition.solutions and not level else ""
     opening = show(
         "opening",
         str(level),
@@ -96,7 +97,7 @@ def _page(site: Site, document: Document, writer: BodyWriter, level: int, parts:
         string(plain_text(document.title)),
         content(writer.nodes(document.title)),
         optional(writer.nodes(document.description)),
-        optional(text(" · ".join(filter(None, [front.author, front.date])))),
+        optional(text(" · ".join(filter(None, [front.author, front.date, edition])))),
     )
     credits = []
     for table in document.data:

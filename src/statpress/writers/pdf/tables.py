@@ -116,7 +116,8 @@ def _dealt(widths: list[float], stub: int) -> Iterator[list[int]]:
 
 
 def _table(grid: Grid, part: list[int], columns: str, scale: float) -> str:
-    head, body = [], []
+    head: list[str] = []
+    body: list[str] = []
     for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.column)):
         own = [x for x, at in enumerate(part) if cell.column <= at < cell.column + cell.columns]
         if own:

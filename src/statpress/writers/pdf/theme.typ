@@ -186,9 +186,13 @@
   described(alt, image(file, alt: alt, width: width * scale))
 })
 #let picture(file, alt, width, inline: false) = {
-  let limited = if type(width) == length and width.em == 0 { calc.min(width, 400pt) } else { width }
-  let shown = described(alt, image(file, alt: alt, width: limited))
-  if inline { box(shown) } else { shown }
+  let sized(width) = described(alt, image(file, alt: alt, width: width))
+  if inline { return box(sized(width)) }
+  layout(space => {
+    let asked = if type(width) == ratio { width * space.width } else { width }
+    let size = measure(sized(asked))
+    sized(size.width * calc.min(1, space.width / size.width, tallest / size.height))
+  })
 }
 
 #let plot(key, panels) = {
@@ -264,7 +268,7 @@
 #let answers(..lines) = block(fill: green.lighten(90%), radius: 3pt, inset: 6pt,
   text(font: sans, size: 10pt, lines.pos().join(linebreak())))
 
-#let boxed-text(kind, name, title, points, body, room: 0) = {
+#let boxed-text(kind, name, title, points, body, room: 0, breakable: true) = {
   let inner = {
     block(sticky: true, width: 100%, below: 8pt, {
       set text(font: sans, size: 10.8pt)
@@ -279,15 +283,10 @@
         stroke: (bottom: 0.4pt + hairline))
     }
   }
-  // A short box stays in one piece.
-  layout(space => {
-    set block(breakable: true)
-    let whole = measure(width: space.width - 24pt, inner).height < 240pt
-    let frame = if kind == "exercise" {
-      block.with(width: 100%, inset: 11pt, stroke: (top: 2pt + brand, rest: 0.6pt + hairline))
-    } else if kind in callouts {
-      edged.with(callouts.at(kind), fill: tint, inset: (x: 11pt, y: 9pt))
-    } else { edged.with(edges.at(kind, default: brand)) }
-    frame(breakable: not whole, inner)
-  })
+  let frame = if kind == "exercise" {
+    block.with(width: 100%, inset: 11pt, stroke: (top: 2pt + brand, rest: 0.6pt + hairline))
+  } else if kind in callouts {
+    edged.with(callouts.at(kind), fill: tint, inset: (x: 11pt, y: 9pt))
+  } else { edged.with(edges.at(kind, default: brand)) }
+  frame(breakable: breakable, inner)
 }
