@@ -9,7 +9,7 @@ from statpress.datasets.options import ReadOptions
 
 HEADER = "id,name,group,day,time,x,ok,n"
 ROWS = [
-    f"{i},p{i},{'abc'[i % 3]},{i % 28 + 1:02}/03/2024,2024-01-01 {i // 60:02}:{i % 60:02},"
+    f"{i},p{i},{'abc'[i % 3]},{i % 28 + 1:02}/03/2024,2024-01-01 {i // 60:02}:{i % 60:02}:00,"
     f"{i / 7!r},{i % 2 == 0},{i % 9}"
     for i in range(240)
 ]
@@ -50,7 +50,7 @@ REGULAR = {
             "name": ["NA", " q ", "e\u0301", '"a,b"', '"a\nb"', "", "12"],
             "group": ["NA", " a", "", "?"],
             "ok": ["", "NA"],
-            "time": ["", "n/a"],
+            "time": ["", "n/a", "2024-01-01", "2024-01-01T02:00:00.5"],
             "x": ["", "?", "−1.5", '"1,234.5"', "inf", " 2 "],
             "n": ["", "NA", "03", "-"],
         }.items()
@@ -66,6 +66,8 @@ IRREGULAR = {
     "comment": with_line("# checked"),
     "open quote": with_cell("name", '"a').replace("p125", 'b"'),
     "word": with_cell("x", "absent"),
+    "day first": with_cell("time", "13/01/2024 02:00:00"),
+    "zone": with_cell("time", "2024-01-01 02:00:00Z"),
     "year": with_cell("time", "2024"),
     "total": PLAIN + "Total,,,,,5,,5\n",
     "windows": with_cell("name", "Zoë").encode("cp1252"),

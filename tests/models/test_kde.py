@@ -50,6 +50,12 @@ def test_bounds_keep_all_the_mass_inside(kernel, bounds, bandwidth):
     assert estimate([t[0] - 1e-9, t[-1] + 1e-9]) == pytest.approx([0, 0], abs=1e-12)
 
 
+def test_spikes_on_rounded_values_are_explained():
+    counts = np.random.default_rng(0).poisson(3, 2000)
+    assert "rounding" in repr(sp.kde(counts))
+    assert "rounding" not in repr(sp.kde(counts, 1)) + repr(sp.kde(X))
+
+
 def test_a_bound_is_a_mirror():
     t = np.linspace(0, 1, 9)
     expected = 2 * direct_density(np.append(X, -X), t, "gaussian", 0.2)

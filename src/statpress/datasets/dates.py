@@ -18,7 +18,7 @@ _DATE = re.compile(
        \s* (?P<half>[ap]\.?m\.?)? \s* (?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
-ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
 def readings(cell: str) -> dict[str, str]:
@@ -52,12 +52,12 @@ def customary_orders(cell: str) -> set[str]:
     return set(ORDERS) if re.match(r"\d\d-\d\d-\d\d\b", cell) else {"dmy", "mdy"}
 
 
-def all_iso(cells: "pd.Series[str]") -> pd.DatetimeIndex | None:
+def all_iso(cells: list[str]) -> pd.DatetimeIndex | None:
     """The common case, without a step in Python for each cell."""
-    if not ISO.match(cells.iloc[0]) or cells.str.len().min() < len("2000-01-01"):
+    if not _ISO.match(cells[0]) or min(map(len, cells)) < len("2000-01-01"):
         return None
     try:
-        stamps = pd.DatetimeIndex(pd.to_datetime(cells, format="ISO8601", cache=False))
+        stamps = pd.to_datetime(cells, format="ISO8601", cache=False)
     except ValueError:
         return None
     return stamps if stamps.tz is None else stamps.tz_convert("UTC")

@@ -70,6 +70,10 @@ class Column:
     codes: NDArray[np.intp]
     lines: Sequence[int] = ()
 
+    @property
+    def all_distinct(self) -> bool:
+        return len(self.values) == len(self.codes)
+
     def line_of(self, value: str) -> int | None:
         if not self.lines:
             return None

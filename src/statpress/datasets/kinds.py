@@ -80,7 +80,7 @@ def _classify(column: Column, source: Source, options: ReadOptions) -> Any:
         truths = [TRUTH[value.lower()] for value in present]
         whole = len(present) == len(column.values)
         return _spread(column, present, np.array(truths) if whole else pd.array(truths, "boolean"))
-    if dates.ISO.match(present[0]) and (stamps := dates.all_iso(pd.Series(present))) is not None:
+    if (stamps := dates.all_iso(present)) is not None:
         return _spread(column, present, stamps.array)
     if not has_codes(present):
         for attempt in (_as_numbers, _as_dates):

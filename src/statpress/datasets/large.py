@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statpress.datasets import dates, missing
+from statpress.datasets import missing
 from statpress.datasets.delimited import decode, quote_mark, read_rows, text_source
 from statpress.datasets.grid import PADDING, Column, Source, clean, columns_of
 from statpress.datasets.kinds import TRUTH, interpret, is_wordy, without_sentinels
@@ -30,6 +30,7 @@ Cells: TypeAlias = "pd.Series[Any]"
 
 END_LINES = 200
 END_BYTES = 1 << 20
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d[\d:.]*)?")
 
 
 class _IrregularError(Exception):
@@ -121,16 +122,19 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
     evident = {at for at, column in samples.items() if _has_only_words(column)} - plain
     absent = {at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain}
     as_written = dict.fromkeys(set(range(ends.width)) - plain - evident, "str")
-    parsed = ends.parse(file, decimal=decimal, dtype=as_written, na_values=absent)
+    dated = [at for at in evident if _has_distinct_times(samples[at]) and not options.missing]
+    parsed = ends.parse(
+        file, decimal=decimal, dtype=as_written, na_values=absent, parse_dates=dated
+    )
     unnamed = (parsed[at] for at in parsed if at not in samples)
     if parsed.shape[1] != ends.width or any(cells.ne("").any() for cells in unnamed):
         raise _IrregularError
     start = sum(map(len, ends.above)) + len(ends.above) - 1
     found = survey(content[start:], source.separator, seek_codes=bool(whole))
 
-    truths = {at for at in evident if parsed[at].dtype == bool and not options.text}
+    typed = {at for at in evident if parsed[at].dtype.kind in "bM" and not options.text}
     doubtful = {at for at in plain if not _is_exact(parsed[at], at in whole)}
-    doubtful |= {at for at in evident - truths if parsed[at].dtype != "str"}
+    doubtful |= {at for at in evident - typed if parsed[at].dtype != "str"}
     if suspects := doubtful | (whole if found.has_codes else set()):
         written = ends.parse(file, dtype="str", usecols=suspects)
         doubtful |= {at for at in whole & suspects if written[at].str.match(r"\s*0\d").any()}
@@ -139,7 +143,7 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
         plain -= doubtful
 
     arrays = {at: without_sentinels(parsed[at], options.missing) for at in plain}
-    arrays |= {at: parsed[at] for at in truths}
+    arrays |= {at: parsed[at] for at in typed}
     texts = {at: parsed[at] for at in samples if at not in arrays}
     for at, cells in texts.items():
         if (ready := _as_they_come(cells, samples[at], options)) is not None:
@@ -168,6 +172,13 @@ def _has_only_words(sample: Column) -> bool:
     return any(sample.values) and not any(map(read_number, sample.values))
 
 
+def _has_distinct_times(sample: Column) -> bool:
+    """Pandas holds every cell to the format of the first, or leaves the column as text."""
+    return sample.all_distinct and all(
+        ISO_DATE.fullmatch(value) for value in sample.values if value
+    )
+
+
 def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
     """Whether pandas found only numbers, and no identifier too long for a float."""
     if numbers.dtype.kind == "f":
@@ -176,16 +187,12 @@ def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
 
 
 def _as_they_come(cells: Cells, sample: Column, options: ReadOptions) -> Any:
-    """Words or ISO times with nothing to mend, without a Python string for each row."""
+    """Words with nothing to mend, without a Python string for each row."""
     if options.missing or sample.name in options.text:
         return None
-    all_distinct = len(sample.values) == len(sample.codes)
-    if not is_wordy(sample.values):
-        stamps = dates.all_iso(cells) if all_distinct else None
-        return None if stamps is None else stamps.array
-    if any(value.lower() in TRUTH for value in sample.values):
+    if not is_wordy(sample.values) or any(value.lower() in TRUTH for value in sample.values):
         return None
-    words = cells if all_distinct else pd.Series(cells.unique())
+    words = cells if sample.all_distinct else pd.Series(cells.unique())
     untouched = words.str.isascii().all() and words.str.strip(PADDING + "=").equals(words)
     return cells.array if untouched and not words.isin(missing.IN_DOUBT).any() else None
 

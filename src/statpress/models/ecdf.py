@@ -12,11 +12,10 @@ from statpress.errors import StatpressError
 from statpress.exhibits.marks import Band, Line, Mark
 from statpress.exhibits.numbers import plain, sig
 from statpress.exhibits.plot import Panel, Plot
-from statpress.exhibits.result import Result
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
 from statpress.models.arguments import check_level
-from statpress.models.sample import Sample, at_each, read_sample
+from statpress.models.sample import Estimate, at_each, read_sample
 from statpress.numerics.arrays import Floats
 
 LANDMARKS = {"Minimum": 0, "25%": 0.25, "Median": 0.5, "75%": 0.75, "Maximum": 1}
@@ -28,17 +27,7 @@ def ecdf(x: ArrayLike) -> "Ecdf":
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ecdf(Result):
-    _sample: Sample
-
-    @property
-    def n(self) -> int:
-        return len(self._sample)
-
-    @property
-    def dropped(self) -> int:
-        return self._sample.dropped
-
+class Ecdf(Estimate):
     def __call__(self, points: ArrayLike) -> Any:
         return at_each(points, lambda at: self._sample.ordered.searchsorted(at, "right") / self.n)
 

@@ -13,11 +13,10 @@ from statpress.errors import StatpressError, suggest
 from statpress.exhibits.marks import Bins
 from statpress.exhibits.numbers import counted, num, plain, sig
 from statpress.exhibits.plot import Panel, Plot
-from statpress.exhibits.result import Result
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
 from statpress.models.arguments import positive, whole_number
-from statpress.models.sample import Sample, as_numbers, read_sample
+from statpress.models.sample import Estimate, Sample, as_numbers, read_sample
 from statpress.numerics.arrays import Floats
 from statpress.numerics.bin_rules import RULES
 
@@ -55,18 +54,9 @@ def histogram(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Histogram(Result):
-    _sample: Sample
+class Histogram(Estimate):
     _edges: Floats
     _notes: tuple[str, ...]
-
-    @property
-    def n(self) -> int:
-        return len(self._sample)
-
-    @property
-    def dropped(self) -> int:
-        return self._sample.dropped
 
     @property
     def edges(self) -> Floats:

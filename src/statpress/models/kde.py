@@ -14,10 +14,9 @@ from statpress.errors import StatpressError, suggest
 from statpress.exhibits.marks import Line, Rug
 from statpress.exhibits.numbers import plain, sig
 from statpress.exhibits.plot import Panel, Plot
-from statpress.exhibits.result import Result
 from statpress.exhibits.table import Column, Table
 from statpress.models.arguments import positive
-from statpress.models.sample import Sample, as_numbers, at_each, read_sample
+from statpress.models.sample import Estimate, Sample, as_numbers, at_each, read_sample
 from statpress.numerics.arrays import Floats
 from statpress.numerics.bandwidths import RULES
 from statpress.numerics.kernels import KERNELS, density_function, mirror_images
@@ -74,23 +73,14 @@ def kde(
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Kde(Result):
+class Kde(Estimate):
     """`half_width` is infinite for the Gaussian, and `rule` is None for a given bandwidth."""
 
-    _sample: Sample
     kernel: str
     bandwidth: float
     half_width: float
     rule: str | None
     bounds: tuple[float, float]
-
-    @property
-    def n(self) -> int:
-        return len(self._sample)
-
-    @property
-    def dropped(self) -> int:
-        return self._sample.dropped
 
     def __call__(self, points: ArrayLike) -> Any:
         return at_each(points, self._density)
@@ -122,7 +112,18 @@ class Kde(Result):
         if walls := [plain(bound) for bound in self.bounds if math.isfinite(bound)]:
             facts["Reflected at"] = " and ".join(walls)
         columns = [Column("", list(facts), names_rows=True), Column("Value", list(facts.values()))]
-        return Table(columns, f"Density estimate from {self._sample.phrase}", self._sample.notes)
+        notes = self._sample.notes
+        if self._resolves_ties:
+            notes.append(
+                "The bandwidth is finer than the rounding of the values, hence the spikes."
+            )
+        return Table(columns, f"Density estimate from {self._sample.phrase}", notes)
+
+    @property
+    def _resolves_ties(self) -> bool:
+        gaps = np.diff(self._sample.ordered)
+        tied = 2 * np.count_nonzero(gaps) < len(gaps)
+        return bool(tied and gaps.any() and 2 * self.bandwidth < gaps[gaps > 0].min())
 
     @cached_property
     def _unbounded(self) -> Callable[[Floats], Floats]:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError
 from statpress.exhibits.numbers import counted, plain
+from statpress.exhibits.result import Result
 from statpress.numerics.arrays import Floats
 
 # Differences and squares of larger values would overflow.
@@ -64,6 +65,21 @@ class Sample:
                 f"{amount} {plain(self.low)}: constant data has no spread to choose {purpose} from",
                 hint,
             )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate(Result):
+    """A result computed from one sample."""
+
+    _sample: Sample
+
+    @property
+    def n(self) -> int:
+        return len(self._sample)
+
+    @property
+    def dropped(self) -> int:
+        return self._sample.dropped
 
 
 def read_sample(x: ArrayLike) -> Sample:
