@@ -27,7 +27,6 @@ QUOTED = CLEAN.replace("São Paulo", '"São Paulo"').replace("New York", '"New Y
         "| town | people | area |\n|:--|---:|---|\n"
         + "".join(f"| {line.replace(',', ' | ')} |\n" for line in CLEAN.splitlines()[1:]),
         CLEAN.replace("ö", "o\u0308").replace("New York", "New\u00a0York"),
-        CLEAN.replace("Köln", "Köln\0"),
         *(CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "cp1252"]),
         b"\xfe\xff" + CLEAN.encode("utf-16-be"),
     ],
@@ -45,6 +44,7 @@ def test_other_encodings_are_named(read, refusal):
     content = "town,n\nŁódź,1\n".encode("cp1250")
     assert read(content, encoding="cp1250")["town"] == ["Łódź"]
     assert refusal(content, encoding="utf-8").place.line == 2
+    assert read(CLEAN.replace("Köln", "Köln\0"), encoding="utf-8") == TABLE
     assert "no encoding" in refusal(content, encoding="klingon").cause
     assert "encoding=" in refusal(CLEAN.encode("utf-16-le")).hint
 

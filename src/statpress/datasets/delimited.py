@@ -8,8 +8,7 @@ from io import StringIO
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from charset_normalizer import from_bytes
-
+from statpress.datasets.encoding import as_text
 from statpress.datasets.grid import PADDING, Row, Source, clean
 from statpress.datasets.kinds import is_value
 from statpress.datasets.missing import is_mark
@@ -41,18 +40,9 @@ def decode(content: bytes, file: str, encoding: str | None) -> str:
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             raise Source(file).error(line, f"this line is not in {encoding}", hint) from None
-    # With no sample to judge by, the first encoding that fits every byte wins. Judged by its
-    # look, sound UTF-8 with a minus sign or a Chinese name in it can lose to Windows-1252.
-    best = from_bytes(
-        content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        preemptive_behaviour=False,
-    ).best()
-    if best is None or 10 * str(best).count("\0", 0, 1000) > min(len(content), 1000):
+    if (text := as_text(content)) is None:
         raise Source(file).error(None, "this is not text in UTF-8, UTF-16 or Windows-1252", hint)
-    return str(best)
+    return text
 
 
 def text_source(text: str, file: str, options: ReadOptions) -> Source:
