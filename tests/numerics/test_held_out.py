@@ -66,6 +66,14 @@ def test_work_split_into_many_blocks(standardize):
     assert_close(found[::500], refitted(problem, penalties, some))
 
 
+def test_a_constant_column_keeps_its_weight_without_an_intercept():
+    x, y = naive.awkward_data("plain", 60, 4)
+    x[:, 1] = 2
+    problem, folds = Problem(x, y + 5, Rules(False, True)), leave_out(60, 1)
+    penalties = Penalties(np.array([3.0, 3.0, 0]), np.array([0, 2.0, 2.0]))
+    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
+
+
 @pytest.mark.parametrize("held", [1, 2])
 @pytest.mark.parametrize("far", [1e3, 1e9])
 def test_least_squares_beside_a_far_row(far, held):

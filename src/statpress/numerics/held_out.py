@@ -15,7 +15,7 @@ from statpress.numerics.leave_one_out import deletions, ridge_errors
 from statpress.numerics.problem import Penalties, Problem
 from statpress.numerics.tableau import tableau_errors
 
-# With fewer rows, each one moves the SDs too much for the tableau's iteration to settle.
+# With fewer rows, each one moves the SDs too much for corrections to the full fit to settle.
 FEW_ROWS = 50
 
 
@@ -27,11 +27,11 @@ def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Flo
         return training.refit(penalties, np.arange(len(folds)))
 
     unpenalised = penalties.unpenalised
-    plain_ridge = (penalties.l1 == 0) & ~unpenalised & (not problem.rules.standardize)
+    ridge = (penalties.l1 == 0) & ~unpenalised & (not training.rescales_much)
     shares = {
         _least_squares: unpenalised,
-        _ridge: plain_ridge,
-        _elastic_net: ~unpenalised & ~plain_ridge,
+        _ridge: ridge,
+        _elastic_net: ~unpenalised & ~ridge,
     }
     parts = [(at, method(training, penalties[at])) for method, at in shares.items() if at.any()]
     if len(parts) == 1:
@@ -48,6 +48,7 @@ class _TrainingSets:
         self.x, self.y = problem.raw_x, problem.raw_y
         fewest = folds.n - folds.held.shape[1]
         self.wide = self.x.shape[1] > fewest - problem.rules.centre
+        self.rescales_much = problem.rules.standardize and (self.wide or folds.n < FEW_ROWS)
         self.problem = lru_cache(maxsize=1)(self._problem)
 
     def _problem(self, fold: int) -> Problem:
@@ -106,14 +107,16 @@ def _ridge(training: _TrainingSets, penalties: Penalties) -> Floats:
 def _completed(training: _TrainingSets, penalties: Penalties, errors: Floats) -> Floats:
     if np.isnan(errors.sum()):
         missing = np.isnan(errors)
-        rows, points = np.flatnonzero(missing.any(axis=1)), np.flatnonzero(missing.any(axis=0))
-        errors[np.ix_(rows, points)] = training.refit(penalties[points], rows)
+        # Apart, or one missing row and one missing penalty would have the whole table refitted.
+        for part in (missing & (whole := missing.all(axis=0)), missing & ~whole):
+            rows, points = np.flatnonzero(part.any(axis=1)), np.flatnonzero(part.any(axis=0))
+            errors[np.ix_(rows, points)] = training.refit(penalties[points], rows)
     return errors
 
 
 def _elastic_net(training: _TrainingSets, penalties: Penalties) -> Floats:
     n = len(training.y)
-    if training.wide or (training.whole.rules.standardize and n < FEW_ROWS):
+    if training.wide or training.rescales_much:
         return training.refit(penalties, np.arange(n))
     l1, l2 = penalties.for_rows(n - 1)
     whole = training.whole

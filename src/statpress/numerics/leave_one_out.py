@@ -1,4 +1,4 @@
-"""Leave-one-out errors in closed form, for least squares and for ridge without scaling.
+"""Leave-one-out errors in closed form, for least squares and for ridge.
 
 When the fitted values are Hy and H doesn't depend on y, leaving out row i gives the error
 eᵢ = rᵢ / (1 - Hᵢᵢ). The formula loses its digits as the leverage Hᵢᵢ nears 1, so those errors must
@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statpress.numerics.arrays import Floats, blocks
+from statpress.numerics.arrays import BLOCK, Floats, blocks
 from statpress.numerics.least_squares import LeastSquares, Unidentified, least_squares
 from statpress.numerics.problem import Problem
+from statpress.numerics.scaled_ridge import Corrections
 
 SMALLEST_SLACK = 1e-4
 # The smallest penalised eigenvalue, as a share of the largest, that each decomposition resolves.
@@ -55,29 +56,44 @@ def ridge_errors(problem: Problem, l2: Floats) -> Floats:
 
     With X = USVᵀ, H = U diag(s² / (s² + l2)) Uᵀ, plus 1/n for a free intercept. So two matrix
     products, with U and with its squares, give the residuals and leverages of every penalty.
+    Standardising inside the fold adds corrections to both, and needs a problem that is not wide.
     """
     z, y, weights = problem.z, problem.y, problem.scaling.weights
-    scores = None
-    if not problem.is_wide:
-        squares, rotation = np.linalg.eigh(problem.gram / weights / weights[:, None])
-        rotation /= weights[:, None]
-        projected = problem.target @ rotation
-    if problem.is_wide or squares[0] + l2.min() < EIGEN_RANGE * squares[-1]:
-        left, singular, _ = np.linalg.svd(z / weights, full_matrices=False)
-        scores, squares = left * singular, singular**2
-        projected = y @ scores
+    n, scaled = len(y), problem.rules.standardize
+    if scaled:
+        l2 = l2 * (n / (n - 1))
+    squares, vectors, projected, scores = _decomposed(problem, l2.min())
+    resolved = squares.min() + l2 >= SVD_RANGE * squares.max()
+    if not resolved.any():
+        return np.full((n, len(l2)), np.nan)
+    l2 = np.where(resolved, l2, l2.max())
     inverses = 1 / (squares[:, None] + l2)
-    inverses[:, squares.min() + l2 < SVD_RANGE * squares.max()] = np.nan
-    shrunk = projected[:, None] * inverses
-    most_slack = 1 - problem.rules.centre / len(y)
-    errors = np.empty((len(y), len(l2)))
-    for rows in blocks(len(y), 2 * max(len(l2), len(squares))):
+    shrunk, rotation = projected[:, None] * inverses, vectors / weights[:, None]
+    corrections = Corrections(problem, squares, vectors, projected, l2) if scaled else None
+    most_slack = 1 - problem.rules.centre / n
+    errors = np.empty((n, len(l2)))
+    for rows in blocks(n, min(max(len(l2), len(squares)), BLOCK // 256)):
         block = z[rows] @ rotation if scores is None else scores[rows]
-        residuals, slack = block @ shrunk, (block * block) @ inverses
-        np.subtract(y[rows, None], residuals, out=residuals)
-        np.subtract(most_slack, slack, out=slack)
+        fitted, leverage = block @ shrunk, (block * block) @ inverses
+        if corrections:
+            corrections.add(rows, fitted, leverage, most_slack)
+        residuals = np.subtract(y[rows, None], fitted, out=fitted)
+        slack = np.subtract(most_slack, leverage, out=leverage)
         np.divide(residuals, trusted_slack(slack), out=errors[rows])
+    errors[:, ~resolved] = np.nan
     return errors
+
+
+def _decomposed(problem: Problem, least_l2: float) -> tuple[Floats, Floats, Floats, Floats | None]:
+    """s², V and VᵀXᵀy; and US, if it can't be found accurately enough as XV."""
+    weights = problem.scaling.weights
+    if not problem.is_wide:
+        squares, vectors = np.linalg.eigh(problem.gram / weights / weights[:, None])
+        if squares[0] + least_l2 >= EIGEN_RANGE * squares[-1]:
+            return squares, vectors, problem.target / weights @ vectors, None
+    left, singular, right = np.linalg.svd(problem.z / weights, full_matrices=False)
+    left *= singular
+    return singular**2, right.T, problem.y @ left, left
 
 
 def trusted_slack(slack: Floats) -> Floats:

@@ -104,6 +104,7 @@ class Problem:
         both, means = centred(x, y)
         squares = np.einsum("ij,ij->j", both, both)
         self.scaling = Scaling.of(np.array(float(len(y))), means, squares, rules)
+        self._means, self._squares = means[:-1], squares[:-1]
         self.constant: Mask = squares[:-1] == 0
         if not rules.centre:
             both = np.column_stack([x, y])
@@ -127,6 +128,18 @@ class Problem:
             # The reflection that turns the constant vector into the first axis, where Z is zero.
             both = both[1:] - both[0] / (np.sqrt(len(both)) + 1)
         return both[:, :-1], both[:, -1]
+
+    def shares(self) -> Floats:
+        """The share δ of each column's sum of squares about its mean that goes with each row.
+
+        Without the row, the column's variance is (1 - δ) n/(n - 1) of what it was. A constant
+        column keeps its weight, which is to say δ = 1/n.
+        """
+        n, norms = len(self.y), self.scaling.norms
+        shares = np.square(self.z if self.rules.centre else (self.raw_x - self._means) / norms)
+        shares *= n / (n - 1) * norms**2 / np.where(self.constant, 1, self._squares)
+        shares[:, self.constant] = 1 / n
+        return shares
 
     @property
     def with_intercept(self) -> Floats:

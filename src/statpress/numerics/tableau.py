@@ -63,11 +63,8 @@ def tableau_errors(
 
 def _weight_ratios(problem: Problem) -> Floats:
     """Each column's SD without each row, over its SD with all of them."""
-    n = len(problem.y)
-    squares = (problem.z - problem.z.mean(axis=0)).T ** 2
-    totals = squares.sum(axis=1, keepdims=True)
-    shares = 1 - n / (n - 1) * squares / np.where(totals > 0, totals, 1)
-    return np.sqrt(np.where(shares > SMALLEST_SHARE, shares * n / (n - 1), np.nan))
+    n, left = len(problem.y), 1 - problem.shares().T
+    return np.sqrt(np.where(left > SMALLEST_SHARE, left * n / (n - 1), np.nan))
 
 
 class _Tableau:
