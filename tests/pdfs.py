@@ -46,6 +46,11 @@ def tags_of(path):
             waiting += [node["/K"]] if "/K" in node else []
 
 
+def links_of(pdf):
+    notes = [n.get_object() for page in PdfReader(pdf).pages for n in page.get("/Annots", [])]
+    return [note["/A"]["/URI"] if "/URI" in note.get("/A", {}) else "within" for note in notes]
+
+
 def objects_of(content):
     """Every object of a PDF, decompressed: its tags, links, metadata and images too."""
     reader = PdfReader(io.BytesIO(content))

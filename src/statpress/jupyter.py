@@ -22,7 +22,7 @@ def resume(
 ) -> tuple[Params, Callable[..., Any], str]:
     """Returns the names that every page has: `params`, `answer` and `student`.
 
-    `streams` start the page's random generators. The course's seed can't be worked out from them.
+    `streams` start the page's random generators. They are hashes, so they don't hold the seed.
     """
     root = Path.cwd()
     for name in files:

@@ -11,7 +11,7 @@ from statpress.assignment.assigning import assign
 from statpress.errors import BuildError, StatpressError
 from statpress.options import Options
 from tests.courses import REPOSITORY, files_of, statpress, words
-from tests.pdfs import pages_of, text_of
+from tests.pdfs import links_of, pages_of, text_of
 
 QUIZ = """
 ---
@@ -177,6 +177,18 @@ def test_a_paper_may_refer_to_other_pages_and_have_text_for_students_only(quiz):
     assert "Use Equation (2) in “Notes” and the notes. Next. Write here." in quiz.words(
         "papers/s02.html"
     )
+
+
+def test_a_papers_files_lie_beside_it_and_only_pages_are_sought_on_the_site(quiz):
+    quiz.course.settings("url = 'https://example.org/c'")
+    quiz.course.write("handouts/sheet.txt", "formulas")
+    quiz.course.page("Notes.", "notes.md")
+    quiz.course.page(QUIZ + "[Sheet](sheet.txt) and [notes](notes.md)", "quiz.md")
+    quiz.run("s01", formats=("pdf",))
+    papers = files_of(quiz.folder / "papers")
+    assert list(papers) == ["s01.mine.csv", "s01.pdf", "s01.sheet.txt"]
+    assert list(files_of(quiz.folder / "keys")) == ["s01.pdf"]
+    assert links_of(quiz.folder / "papers" / "s01.pdf") == ["https://example.org/c/notes.html"]
 
 
 def test_the_key_is_safe_in_a_spreadsheet_and_its_columns_are_distinct(quiz):

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 
 from statpress.writers.pdf import printing
 from tests.courses import files_of
-from tests.pdfs import boxes_of, letters_of, pages_of, png, tags_of, text_of
+from tests.pdfs import boxes_of, letters_of, links_of, pages_of, png, tags_of, text_of
 
 HOSTILE = [
     '#panic("x")',
@@ -30,11 +30,6 @@ def assert_within_margins(pdf):
     for character, (width, height), (left, bottom, right, top) in boxes_of(pdf):
         assert left > 75 and right < width - 75, character
         assert bottom > 30 and top < height - 30, character
-
-
-def links_of(pdf):
-    notes = [n.get_object() for page in PdfReader(pdf).pages for n in page.get("/Annots", [])]
-    return [note["/A"]["/URI"] if "/URI" in note.get("/A", {}) else "within" for note in notes]
 
 
 def test_every_kind_of_block_is_printed_and_tagged(course):

@@ -57,9 +57,10 @@ class Press:
     def print(self, student: Student, attempt: int, paper: Document, key: Document) -> Copy:
         shown = showing(paper)
         check_alike(shown, showing(key))
-        on_paper, files = set(paper.files), {}
+        files = {}
         for folder, document in [(PAPERS, paper), (KEYS, key)]:
-            downloads = _downloads(document, on_paper if folder == KEYS else set())
+            self._link(document, student)
+            downloads = _downloads(document, set(paper.files) if folder == KEYS else set())
             for suffix, content in [*self._formats(document, student, folder), *downloads]:
                 name = f"{folder}/{student.stem}.{suffix}"
                 (self.spool / name).write_bytes(content)
@@ -68,15 +69,17 @@ class Press:
         likeness = digest(paper, shown, student.id)
         return Copy(student, attempt, likeness, _answers(key), files, notices)
 
-    def _formats(
-        self, document: Document, student: Student, folder: str
-    ) -> Iterator[tuple[str, bytes]]:
+    def _link(self, document: Document, student: Student) -> None:
         faults, documents = Faults(), [document, *self.neighbours]
         link(self.course, documents, self._absent - {document.page.path}, faults)
         faults.raise_if_any()
         front = document.page.front
         byline = " · ".join(filter(None, [front.date, student.id]))
         document.page = replace(document.page, front=replace(front, date=byline))
+
+    def _formats(
+        self, document: Document, student: Student, folder: str
+    ) -> Iterator[tuple[str, bytes]]:
         site, writer = self._editions[folder]
         if "pdf" in self.formats:
             pdf = compile_pdf(handout(site, document, student.id))
@@ -126,14 +129,14 @@ def _draw(sheet: Sheet) -> str:
 
 
 def _downloads(document: Document, given: set[str]) -> list[tuple[str, bytes]]:
-    """The tables that a page offers, but for those at the addresses `given`."""
+    """The files that a page offers or links to, but for those at the addresses `given`."""
     offered: dict[str, str] = {}
     for part, within in document.walk():
-        if isinstance(part, Element) and "download" in part.attrs:
+        if isinstance(part, Element) and part.tag == "a":
             address = part.attrs.get("href", "").removeprefix(SITE)
             name = address.rpartition("/")[2]
             if address in document.files and offered.setdefault(name, address) != address:
-                place = next((outer.place for outer in reversed(within) if outer.place), None)
+                place = next((at.place for at in (part, *reversed(within)) if at.place), None)
                 hint = "give each a name of its own"
                 raise StatpressError(f"two downloads are called {name}", hint, place)
     return [(name, document.files[at]) for name, at in offered.items() if at not in given]

@@ -21,7 +21,7 @@ from statpress.runner import Job, Rejection, preload, run_page
 from statpress.workers import Scheduler
 
 # Importing these changes nothing that a page could see.
-_SHAREABLE = {"formulaic", "matplotlib", "numpy", "pandas", "scipy", "statpress"}
+_SHAREABLE = {"formulaic", "matplotlib", "numpy", "pandas", "scipy", "statpress", "encodings"}
 
 
 class _Rehearsal(NamedTuple):

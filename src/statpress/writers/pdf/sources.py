@@ -118,7 +118,9 @@ def _linker(site: Site, documents: list[Document]) -> Callable[[str, str], str]:
     def link(address: str, markup: str) -> str:
         if address.partition("#")[0] in within:
             return show("go", label(address), content(markup))
-        url = site.absolute(address) if "html" in site.formats else ""
+        # The published site has no file that is one student's, or only the instructor's.
+        is_private = site.edition.solutions is not None and address.startswith("files/")
+        url = site.absolute(address) if "html" in site.formats and not is_private else ""
         return show("link", string(url), content(markup)) if url else markup
 
     return link

@@ -40,7 +40,7 @@ class Grid:
 
 
 def grid_of(table: Table) -> Grid:
-    head = 1 + any(column.group for column in table.columns)
+    head = 2 if any(c.group for c in table.columns) else int(any(c.heading for c in table.columns))
     cells, at = [], 0
     for group, members in groupby(c.group for c in table.columns) if head > 1 else ():
         count = len(list(members))
@@ -48,7 +48,8 @@ def grid_of(table: Table) -> Grid:
         at += count
     for index, column in enumerate(table.columns):
         align = "right" if column.numeric else "left"
-        cells.append(replace(_words(column.heading, align), row=head - 1, column=index))
+        if head:
+            cells.append(replace(_words(column.heading, align), row=head - 1, column=index))
         for row, (value, pad) in enumerate(zip(column.cells, column.padding(), strict=True)):
             cell = _number(value) if column.numeric else _words(value, align)
             markup = show("marked", content(cell.markup)) if (row, index) in table.marked else None

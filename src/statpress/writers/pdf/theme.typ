@@ -104,7 +104,7 @@
   if found == () { body } else { link(found.first().location(), body) }
 }
 #let anywhere(word) = word.clusters().map(box).join()
-#let note(number, body) = footnote(numbering: _ => number, body)
+#let note(number, body) = footnote(numbering: _ => number, h(0.2em) + body)
 #let small(body) = text(size: 0.88em, body)
 #let indented(body) = pad(left: 1.5em, body)
 #let centred(body) = align(center, body)
@@ -163,7 +163,8 @@
   let most = calc.max(8, int(space.width / size / 0.603))
   set par(leading: 0.6em)
   show raw: set text(size: size)
-  show raw.line: line => if line.text.clusters().len() <= most { line } else {
+  let is-unbroken(line) = line.len() > most and line.contains(regex("\\S{40}"))
+  show raw.line: line => if not is-unbroken(line.text) { line } else {
     show regex("\\S"): box
     line
   }
@@ -256,8 +257,10 @@
 }
 #let captioned-table(caption, body, ..notes) = captioned(top, caption, breakable: true, {
   set align(left)
-  body
-  for line in notes.pos() { block(above: 6pt, text(font: sans, size: 8.8pt, fill: faint, line)) }
+  if notes.pos() == () { body } else {
+    block(sticky: true, below: 7pt, body)
+    text(font: sans, size: 8.8pt, fill: faint, notes.pos().join(linebreak()))
+  }
 })
 
 // Boxes
@@ -280,7 +283,7 @@
     if kind == "proof" { place(bottom + right, sym.square.stroked) }
     for row in range(room) {
       block(width: 100%, height: 21pt, spacing: 0pt, sticky: row < 2 and row + 1 < room,
-        stroke: (bottom: 0.4pt + hairline))
+        breakable: false, stroke: (bottom: 0.4pt + hairline))
     }
   }
   let frame = if kind == "exercise" {
