@@ -72,7 +72,8 @@ def ridge_errors(problem: Problem, l2: Floats) -> Floats:
     corrections = Corrections(problem, squares, vectors, projected, l2) if scaled else None
     most_slack = 1 - problem.rules.centre / n
     errors = np.empty((n, len(l2)))
-    for rows in blocks(n, min(max(len(l2), len(squares)), BLOCK // 256)):
+    # Corrections make many NumPy calls for each block, so they want larger blocks.
+    for rows in blocks(n, max(len(l2), len(squares)), 2 * BLOCK if scaled else BLOCK // 2):
         block = z[rows] @ rotation if scores is None else scores[rows]
         fitted, leverage = block @ shrunk, (block * block) @ inverses
         if corrections:

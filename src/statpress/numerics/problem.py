@@ -129,14 +129,15 @@ class Problem:
             both = both[1:] - both[0] / (np.sqrt(len(both)) + 1)
         return both[:, :-1], both[:, -1]
 
-    def shares(self) -> Floats:
+    def shares(self, rows: Indices | slice) -> Floats:
         """The share δ of each column's sum of squares about its mean that goes with each row.
 
         Without the row, the column's variance is (1 - δ) n/(n - 1) of what it was. A constant
         column keeps its weight, which is to say δ = 1/n.
         """
         n, norms = len(self.y), self.scaling.norms
-        shares = np.square(self.z if self.rules.centre else (self.raw_x - self._means) / norms)
+        deviations = self.z[rows] if self.rules.centre else (self.raw_x[rows] - self._means) / norms
+        shares = deviations**2
         shares *= n / (n - 1) * norms**2 / np.where(self.constant, 1, self._squares)
         shares[:, self.constant] = 1 / n
         return shares

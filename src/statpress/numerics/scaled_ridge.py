@@ -68,9 +68,8 @@ class Corrections:
         self.unit = typical.max()
         self.b, self.explained = b / self.unit, (projected / self.unit) ** 2 @ inverses
 
-        self.shares = problem.shares()
-        self.largest = self.shares.max(axis=1)
-        top = squares.max() / (1 - min(self.largest.max(), LARGEST_SHARE))
+        extremes = np.array([[column.argmin(), column.argmax()] for column in problem.z.T])
+        top = squares.max() / (1 - min(problem.shares(np.unique(extremes)).max(), LARGEST_SHARE))
         self.rules = list(_rules(_curves(squares.min(), top, l2), self.unit / typical))
 
         @lru_cache(maxsize=max(4, 128 * BLOCK // vectors.size))
@@ -81,10 +80,10 @@ class Corrections:
 
     def add(self, rows: slice, fitted: Floats, leverage: Floats, most_slack: float) -> None:
         """Corrects these rows' closed forms in place. A row to be refitted gets NaN."""
-        x, shares = self.problem.z[rows] / self.problem.scaling.weights, self.shares[rows]
+        x, shares = self.problem.z[rows] / self.problem.scaling.weights, self.problem.shares(rows)
         most, largest = (
             leverage[:, self.least].copy(),
-            np.minimum(self.largest[rows], LARGEST_SHARE),
+            np.minimum(shares.max(axis=1), LARGEST_SHARE),
         )
         slack = most_slack - most / (1 - largest * self.shrinkage[self.least])
         usable = (largest < LARGEST_SHARE) & (slack > 0)

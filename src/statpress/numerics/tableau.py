@@ -63,7 +63,7 @@ def tableau_errors(
 
 def _weight_ratios(problem: Problem) -> Floats:
     """Each column's SD without each row, over its SD with all of them."""
-    n, left = len(problem.y), 1 - problem.shares().T
+    n, left = len(problem.y), 1 - problem.shares(slice(None)).T
     return np.sqrt(np.where(left > SMALLEST_SHARE, left * n / (n - 1), np.nan))
 
 
