@@ -75,11 +75,14 @@ def one_fold(
         ),
     ]
     readout = (
-        f"{name} has leverage {num(fit.leverage[name], 3)}. The fit misses it by {num(seen, 0)} "
-        f"with it, and by {num(unseen, 0)} without it."
+        f"{name} has leverage {num(fit.leverage[name], 3)}. Its residual is {num(seen, 0)} "
+        f"when it is in the fit, and {num(unseen, 0)} when it is left out."
     )
     panel = sp.Panel(
-        marks, x_label=f"Observed {observed.name}", y_label="Observed minus predicted", x_log=True
+        marks,
+        x_label=f"Observed {observed.name}".capitalize(),
+        y_label="Observed minus predicted",
+        x_log=True,
     )
     return sp.Plot([panel], readout), readout
 

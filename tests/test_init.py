@@ -158,6 +158,6 @@ def test_any_other_origin_gets_a_sound_wheel(tmp_path, monkeypatch, note):
     for file in filter(lambda file: file.hash, packed.files):
         digest = base64.urlsafe_b64decode(file.hash.value + "=")
         assert digest == hashlib.sha256(file.read_binary()).digest()
-    assert [point.value for point in packed.entry_points] == ["statpress.cli:main"]
+    assert [point.value for point in packed.entry_points] == ["statpress.__main__:main"]
     assert {"statpress/starter/.gitignore", "statpress/theme/templates/page.html"} <= names
     assert not any(name.endswith(".pyc") for name in names)

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs only when it runs."""
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -14,12 +13,6 @@ import click
 from statpress.errors import BuildError, Place, StatpressError, suggest
 
 Command = Callable[..., None]
-_THREAD_LIMITS = (
-    "OPENBLAS_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -269,24 +262,3 @@ def check_public(**given: Any) -> None:
 
     with _reporting():
         click.echo(exposure.check_public(_options(given)))
-
-
-def main(command: str | None = None, **defaults: Any) -> None:
-    """Runs the command line; or just one command, with other defaults, as build.py does."""
-    _make_repeatable()
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
-    (cli.commands[command] if command else cli).main(default_map=defaults or None)
-
-
-def _make_repeatable() -> None:
-    """Sums that threads share, the order of a set and the locale would all vary a site's bytes."""
-    for name in _THREAD_LIMITS:
-        os.environ.setdefault(name, "1")
-    if "PYTHONHASHSEED" in os.environ or not set(sys.argv).isdisjoint({"-h", "--help"}):
-        return
-    os.environ.update(PYTHONHASHSEED="0", PYTHONUTF8="1")
-    # Spawned workers start with these anyway; forked ones get only what this process started with.
-    if sys.platform == "linux":
-        os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])

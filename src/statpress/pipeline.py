@@ -20,7 +20,7 @@ from statpress.pages.linking import link
 from statpress.pages.navigation import navigation
 from statpress.pages.reading import read_pages
 from statpress.painter import Painter
-from statpress.runner import Job, Outcome, Runner, preload
+from statpress.runner import Job, Outcome, Runner
 from statpress.workers import Scheduler
 from statpress.writers.formats import write_site
 from statpress.writers.site import Site
@@ -42,11 +42,11 @@ def build(
     options: Options, painter: Painter, progress: Progress, runner: Runner | None = None
 ) -> Report:
     """Raises BuildError with every fault found, and then the output folder is as it was."""
-    faults = Faults()
+    faults, runner = Faults(), runner or Runner()
     with faults.collecting():
         course = load_course(options.course, options.profile, options.data)
         output = OutputFolder.for_course(options.output_folder(course.root), course)
-        course = with_feeds(course, options.offline, options.cache)
+        course = with_feeds(course, options.offline, options.cache, runner.feeds)
         cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
         painter.begin(cache)
 
@@ -55,7 +55,7 @@ def build(
         jobs = plan(edition, pages, options.params, faults)
 
         scheduler = Scheduler(options.jobs)
-        documents = _run(jobs, runner or Runner(), scheduler, painter, progress, faults)
+        documents = _run(jobs, runner, scheduler, painter, progress, faults)
 
         absent = set(course.page_files()) - {document.page.path for document in documents}
         link(course, documents, absent, faults)
@@ -111,7 +111,7 @@ def _run(
 
         return receive
 
-    preload([job.page for job in jobs], scheduler.jobs)
+    runner.prepare(jobs, scheduler.jobs)
     for job in jobs:
         runner.submit(job, scheduler, receiver(job))
     scheduler.wait()

@@ -1,12 +1,6 @@
 """Runs each page in a process of its own, which isolates it and lets it be killed."""
 
-import gc
-import importlib
-import re
-import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,20 +8,17 @@ from statpress import workers
 from statpress.course.current import Draw, Rejected, Sitting
 from statpress.course.folder import Course
 from statpress.course.params import Params
+from statpress.datasets.copies import Copy
 from statpress.errors import BuildError, Place, StatpressError
-from statpress.pages import markup
-from statpress.pages.blocks import Cell, Page, descend
+from statpress.pages.blocks import Page
 from statpress.pages.composing import Composition
 from statpress.pages.document import Document
-from statpress.pages.interpreter import configure_matplotlib
 from statpress.pages.kernel import Kernel
 from statpress.pages.running import LiveRun, Replay
+from statpress.preloading import preload
 from statpress.workers import Scheduler, Task, Worker
 
 MOST_ATTEMPTS = 100
-# Importing these changes nothing that a page could see, so the parent can do it once for all.
-_SHAREABLE = ("formulaic", "matplotlib", "scipy", "seaborn", "sklearn", "statsmodels")
-_IMPORT = re.compile(rf"(?:\bimport|\bfrom|,) +((?:{'|'.join(_SHAREABLE)})(?:\.\w+)*)")
 
 Outcome = Document | StatpressError | BuildError
 
@@ -49,6 +40,12 @@ class Rejection:
 
 class Runner:
     """Gives each job a new process, and ends it with the job."""
+
+    def __init__(self) -> None:
+        self.feeds: dict[str, Copy] = {}
+
+    def prepare(self, jobs: Sequence[Job], at_once: int) -> None:
+        preload([job.page for job in jobs], at_once)
 
     def submit(self, job: Job, scheduler: Scheduler, done: Callable[[Outcome], None]) -> None:
         def finish(outcome: Outcome, worker: Worker) -> None:
@@ -99,29 +96,3 @@ def replay_page(job: Job) -> Document:
     """New prose over the cells that this process ran with `keep`."""
     assert _kept
     return Composition(job.page, Replay(_kept), workers.report).document()
-
-
-def preload(pages: Sequence[Page], at_once: int) -> None:
-    """Imports in the parent what its forks would otherwise each import for themselves."""
-    if workers.START_METHOD != "fork":
-        return
-    configure_matplotlib()
-    markup.warm_up()
-    wanted: Counter[str] = Counter()
-    for page in pages:
-        cells = [block for block in descend(page.blocks) if isinstance(block, Cell)]
-        code = "\n".join(cell.code for cell in cells if page.runs(cell))
-        wanted.update(
-            {*_IMPORT.findall(code), *(f"sp.{name}" for name in re.findall(r"\bsp\.(\w+)", code))}
-        )
-    # Pages that run side by side lose nothing by importing side by side.
-    for name in sorted(
-        name for name, count in wanted.items() if count > 1 or len(pages) > at_once * 4
-    ):
-        with suppress(ImportError, AttributeError):
-            if name.startswith("sp."):
-                getattr(sys.modules["statpress"], name[3:])
-            else:
-                importlib.import_module(name)
-    # Collecting in a fork would touch, and so copy, every page of the parent's memory.
-    gc.freeze()

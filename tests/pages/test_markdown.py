@@ -163,6 +163,16 @@ def test_alerts_tasks_and_unknown_tags(course):
     assert "Type &lt;your name&gt; here" in html
 
 
+def test_a_bare_address_becomes_a_link(course):
+    html = course.article(
+        "See https://example.com/a_b_c?d=1&e=2. Or [https://example.org](https://example.net)."
+    )
+    assert re.findall(r'href="([^"]*)"', html) == [
+        "https://example.com/a_b_c?d=1&amp;e=2",
+        "https://example.net",
+    ]
+
+
 def test_includes_nest_and_report_their_own_lines(course):
     course.page("Outer\n\n{{< include _inner.md >}}", "parts/_outer.md")
     course.page("---\ntitle: Ignored\n---\nInner {{ 1 + 1 }}", "parts/_inner.md")

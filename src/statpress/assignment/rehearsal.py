@@ -17,7 +17,8 @@ from statpress.assignment.roster import Student
 from statpress.assignment.sittings import checked, job_for, submit
 from statpress.pages import jinja
 from statpress.pages.document import Document
-from statpress.runner import Job, Rejection, preload, run_page
+from statpress.preloading import preload
+from statpress.runner import Job, Rejection, run_page
 from statpress.workers import Scheduler
 
 # Importing these changes nothing that a page could see.

@@ -13,13 +13,24 @@ from statpress.datasets.source import DataSource
 from statpress.errors import Faults, StatpressError
 
 
-def with_feeds(course: Course, offline: bool = False, cache: bool = True) -> Course:
-    """The course, with a copy on disk of every table that has a URL and no `--data`."""
+def with_feeds(
+    course: Course,
+    offline: bool = False,
+    cache: bool = True,
+    fetched: dict[str, Copy] | None = None,
+) -> Course:
+    """The course, with a copy on disk of every table that has a URL and no `--data`.
+
+    `fetched` gathers the copies, so that a preview fetches each only once.
+    """
     feeds, faults = {}, Faults()
+    fetched = {} if fetched is None else fetched
     for name, source in course.settings.data.items():
         with faults.collecting():
             if source.url and name not in course.replaced_data:
-                feeds[name] = fetch(course, name, offline, cache)
+                if repr(source) not in fetched:
+                    fetched[repr(source)] = fetch(course, name, offline, cache)
+                feeds[name] = fetched[repr(source)]
     faults.raise_if_any()
     return replace(course, feeds=feeds)
 

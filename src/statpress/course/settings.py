@@ -109,8 +109,11 @@ def _parse(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         cause, _, where = str(error).partition(" (at ")
         line = re.search(r"line (\d+)", where)
+        quoting = "text needs straight quotes around it, and 'single' ones if it has a backslash"
         raise StatpressError(
             f"this isn't valid TOML: {cause.lower()}",
-            "text needs straight quotes around it, and 'single' ones if it has a backslash",
+            quoting
+            if re.search("value|string", cause)
+            else "write each line as key = value or [table]",
             Place(FILE, int(line[1]) if line else text.rstrip().count("\n") + 1),
         ) from None

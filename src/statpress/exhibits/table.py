@@ -1,5 +1,6 @@
 """A table whose cells are already text, so that every writer shows the same digits."""
 
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,6 +38,15 @@ class Table:
     title: str = ""
     notes: Sequence[str] = ()
     marked: frozenset[tuple[int, int]] = frozenset()
+
+    def width(self) -> int:
+        """About how many characters a row takes up, if its text wraps but its numbers can't."""
+        total = 0
+        for column in self.columns:
+            padded = map(operator.add, column.cells, column.padding())
+            words = padded if column.numeric else " ".join(column.cells).split()
+            total += 3 + max(map(len, [*words, *column.heading.split()]), default=0)
+        return total
 
     def __repr__(self) -> str:
         columns = []

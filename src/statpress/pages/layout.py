@@ -56,7 +56,9 @@ def _blocks(lines: list[str], set_aside: SetAside, depth: int) -> list[list[str]
             marker = "1" if item[2][0].isdigit() else "-"
         else:
             end = _text_end(lines, at)
+            # A backslash at the end breaks the line, and a # with no space after it is text.
             block = [re.sub(r"(?<!\\)\\$", "  ", text.lstrip()) for text in lines[at:end]]
+            block = ["\\" * text.startswith("#") + text for text in block]
         if marker and last_marker:
             # Otherwise two lists, or two quotations, would run together.
             blocks.append([set_aside("")])

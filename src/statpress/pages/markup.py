@@ -6,6 +6,11 @@ from functools import cache
 from html.parser import HTMLParser
 
 import markdown
+from markdown.extensions.attr_list import AttrListExtension
+from markdown.extensions.sane_lists import SaneListExtension
+from markdown.extensions.smarty import SmartyExtension
+from markdown.extensions.tables import TableExtension
+from markdown.inlinepatterns import SimpleTagInlineProcessor
 
 from statpress.errors import Faults, Place, StatpressError, suggest
 from statpress.pages.document import Element, Footnote, Node, plain_text
@@ -17,6 +22,7 @@ _HTML_TOKEN = re.compile("(?:<p>)?\ue002(\\d+)\ue003(?:</p>)?")
 _NOTE_TEXT = re.compile(r"^\[\^([^\]\s]+)\]: *(.*(?:\n(?!\[\^)(?:\S.*|\n* +\S.*))*)", re.M)
 _NOTE_CALL = re.compile(r"(?<!\\)\[\^([^\]\s]+)\]|(?<![\\\[])\^\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
 _LINK_TARGET = re.compile(r"^ {0,3}\[[^\]^][^\]]*\]: +\S.*$", re.M)
+_BARE_ADDRESS = re.compile(r"(https?://[^\s<>“”\ue000]*[\w/=])")
 VOID_TAGS = frozenset(
     ["area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
 )
@@ -112,17 +118,11 @@ def warm_up() -> None:
 
 @cache
 def _markdown() -> markdown.Markdown:
-    extensions = [
-        "markdown.extensions.attr_list",
-        "markdown.extensions.sane_lists",
-        "markdown.extensions.smarty",
-        "markdown.extensions.tables",
-        "pymdownx.magiclink",
-        "pymdownx.saneheaders",
-        "pymdownx.tilde",
-    ]
-    settings = {"pymdownx.tilde": {"subscript": False}}
-    return markdown.Markdown(extensions=extensions, extension_configs=settings)
+    # Instances, because finding extensions by name scans every installed package.
+    extensions = [AttrListExtension(), SaneListExtension(), SmartyExtension(), TableExtension()]
+    converter = markdown.Markdown(extensions=extensions)
+    converter.inlinePatterns.register(SimpleTagInlineProcessor(r"(~~)(\S.*?)\1", "del"), "del", 65)
+    return converter
 
 
 class _TreeBuilder(HTMLParser):
@@ -160,7 +160,10 @@ class _TreeBuilder(HTMLParser):
             self.handle_data(f"</{tag}>")
 
     def handle_data(self, data: str) -> None:
-        self._open[-1].children += self._stash.restore(data)
+        is_literal = any(element.tag in ("a", "code") for element in self._open)
+        for index, text in enumerate([data] if is_literal else _BARE_ADDRESS.split(data)):
+            link = Element("a", {"href": text}, children=[text]) if index % 2 else None
+            self._open[-1].children += [link] if link else self._stash.restore(text)
 
 
 def html_nodes(html: str) -> list[Node]:

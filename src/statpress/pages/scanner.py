@@ -71,6 +71,8 @@ _PATTERNS: list[tuple[Kind, str]] = [
 _RULES = [(kind, re.compile(pattern, re.S | re.M)) for kind, pattern in _PATTERNS]
 _JINJA_COMMENT = re.compile(r"\{#\s.*?#\}", re.S)
 _JINJA_RAW = re.compile(r"\{%-? *raw *-?%\}(.*?)\{%-? *endraw *-?%\}", re.S)
+# Control codes, which HTML forbids, and the private characters that stand for pieces later on.
+_NOT_TEXT = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\ue000-\ue01f]")
 _START = re.compile(r"[`$\\\[]|~~~|<[!sp]|\{[{%#]|(?<![\w/@.=])@|(?<=\n\n) {4}")
 _IN_EXPRESSION = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|%\}|[{}]""", re.S)
 _INDENTED = re.compile(r"(?: {4}.*(?:\n+(?= {4})|$))+", re.M)
@@ -81,8 +83,7 @@ _LIST_OR_NOTE = re.compile(r" {0,3}(?:[-*+] |\d+[.)] |\[\^|\{%|<)| {2}")
 def scan(text: str, dialect: Dialect) -> tuple[Piece, ...]:
     """Only `md` has Jinja, and `ipynb` has no computed values at all."""
     pieces, line = [], 0
-    # Private-use characters are ours: they stand for the pieces later on.
-    for kind, typed, details in _cut(re.sub("[\ue000-\ue01f]", "", text), dialect):
+    for kind, typed, details in _cut(_NOT_TEXT.sub("", text), dialect):
         lines = typed.count("\n")
         pieces.append(Piece(kind, details.pop("text", typed), line, lines, details))
         line += lines

@@ -35,8 +35,13 @@ class KeepingRunner(Runner):
     """The pages that ran last stay alive, with their namespaces."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._kept: dict[str, _Kept] = {}
         self.written: set[str] = set()
+
+    def prepare(self, jobs: Sequence[Job], at_once: int) -> None:
+        """Any page may run again and again, so every import is worth sharing."""
+        super().prepare(jobs, at_once=0)
 
     def forget_readers_of(self, changed: Mapping[str, Path]) -> None:
         for name, path in changed.items():

@@ -29,8 +29,8 @@ def site_assets(course: Course) -> dict[str, bytes]:
         logo = course.own_file(course.root / theme.logo, course.origin.find(("theme", "logo")))
         files[f"logo{logo.suffix}"] = logo.read_bytes()
     own = course.root / "templates" / "static"
-    for path in sorted(own.rglob("[!.]*")):
-        if not path.is_dir():
+    for path in sorted(own.rglob("*")):
+        if not path.is_dir() and "/." not in course.name_of(path):
             path = course.own_file(path, Place(course.name_of(path)))
             files[course.name_of(path).removeprefix("templates/static/")] = path.read_bytes()
     return {f"{FOLDER}/{name}": content for name, content in files.items()}

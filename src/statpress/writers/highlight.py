@@ -9,6 +9,8 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Keyword, Name, Number, Operator, String
 from pygments.util import ClassNotFound
 
+from statpress.cache import Cache, code_version, fingerprint
+
 _CLASSES = [
     (Comment, "comment"),
     (String, "string"),
@@ -22,8 +24,19 @@ _CLASSES = [
 ]
 
 
+def writers_version() -> str:
+    return code_version(("writers",), ("jinja2", "pygments"))
+
+
+def highlighted(code: str, language: str, kept: Cache) -> str:
+    key = fingerprint(writers_version(), code, language)
+    if (html := kept.get(key)) is None:
+        kept.put(key, html := _spans(code, language).encode())
+    return html.decode()
+
+
 @lru_cache(maxsize=4096)
-def highlighted(code: str, language: str) -> str:
+def _spans(code: str, language: str) -> str:
     lexer = _lexer(language.lower())
     if lexer is None:
         return escape(code, quote=False)

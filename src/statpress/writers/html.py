@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from html import escape
 
+from statpress.cache import Cache
 from statpress.course.current import Answer
 from statpress.course.words import Words
 from statpress.exhibits.numbers import plain
@@ -33,6 +34,8 @@ from statpress.writers.highlight import highlighted
 _PUNCTUATION = re.compile(r"[,.;:!?)’”]+")
 # An inline formula can't wrap, so one with more characters than this may scroll instead.
 LONG_FORMULA = 24
+# A table with more characters across than this is set tighter, so that it may still fit.
+WIDE_TABLE = 92
 
 
 class HtmlWriter:
@@ -41,8 +44,11 @@ class HtmlWriter:
     It gives nothing for a page that can't be reached from here, and the link becomes text.
     """
 
-    def __init__(self, address: Callable[[str], str], figures: FigureWriter, words: Words) -> None:
+    def __init__(
+        self, address: Callable[[str], str], figures: FigureWriter, words: Words, cache: Cache
+    ) -> None:
         self._address, self._figures, self._words = address, figures, words
+        self._cache = cache
         self._notes: list[Footnote] = []
 
     def body(self, nodes: Sequence[Node]) -> str:
@@ -129,10 +135,8 @@ class HtmlWriter:
         return f"<{opening}>{inner}</{tag}>"
 
     def _code(self, code: Code) -> str:
-        listing = (
-            f'<pre class="scroll"><code>{highlighted(code.source, code.language)}</code></pre>'
-        )
-        html = f'<div class="listing">{listing}</div>'
+        coloured = highlighted(code.source, code.language, self._cache)
+        html = f'<div class="listing"><pre class="scroll"><code>{coloured}</code></pre></div>'
         if code.fold == "none":
             return html
         summary = f"<summary>{escape(code.summary or self._words['code'])}</summary>"
@@ -151,7 +155,8 @@ class HtmlWriter:
             # The caption stands outside the table, to keep still while a wide table scrolls.
             name = escape(plain_text(table.caption) or content.title)
             named = f'<caption class="unseen">{name}</caption>' if name else ""
-            inner = f"<table>{named}{content.html_rows()}</table>"
+            dense = ' class="dense"' * (content.width() > WIDE_TABLE)
+            inner = f"<table{dense}>{named}{content.html_rows()}</table>"
         else:
             inner = self.nodes(table.children)
         notes = "".join(

@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 from jinja2 import (
     ChoiceLoader,
@@ -16,37 +16,43 @@ from jinja2 import (
 )
 from jinja2.bccache import Bucket, BytecodeCache
 
+from statpress.cache import Cache, fingerprint
 from statpress.course.folder import Course
 from statpress.course.text import read_text
 from statpress.errors import Place, StatpressError, suggest
 from statpress.pages.jinja import FILTERS
+from statpress.writers.highlight import writers_version
 
 THEME = Path(__file__).parent.parent / "theme"
 
 
 class _Compiled(BytecodeCache):
-    """Spares a preview from compiling templates again. Jinja checks each against its source."""
+    """Jinja itself checks that an entry was compiled by this version of Python."""
 
-    code: ClassVar[dict[str, bytes]] = {}
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if bucket.key in self.code:
-            bucket.bytecode_from_string(self.code[bucket.key])
+        if code := self._cache.get(self._key(bucket)):
+            bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self.code[bucket.key] = bucket.bytecode_to_string()
+        self._cache.put(self._key(bucket), bucket.bytecode_to_string())
+
+    def _key(self, bucket: Bucket) -> str:
+        return fingerprint(writers_version(), bucket.key, bucket.checksum)
 
 
 class Templates:
     """A course's template reaches the one that it replaces as `theme/NAME`."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, cache: Cache) -> None:
         self._course = course
         self._folders = [course.root / "templates", THEME / "templates"]
         own, theme = map(self._loader, self._folders)
         self._environment = Environment(
             loader=ChoiceLoader([own, PrefixLoader({"theme": theme}), theme]),
-            bytecode_cache=_Compiled(),
+            bytecode_cache=_Compiled(cache),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,

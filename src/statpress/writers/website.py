@@ -64,7 +64,7 @@ def standalone_pages(site: Site) -> Iterator[tuple[Document, str, bytes]]:
 class PageWriter:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._templates, self._menu = Templates(site.course), Menu(site.contents)
+        self._templates, self._menu = Templates(site.course, site.cache), Menu(site.contents)
         self.assets = assets.site_assets(site.course)
         self._versions: dict[str, str] = {}
 
@@ -172,7 +172,7 @@ class PageWriter:
 
     def _page(self, document: Document | None, address: Address) -> dict[str, Any]:
         settings, words = self._site.course.settings, self._site.words(document)
-        writer = HtmlWriter(address, FigureWriter(self._site.draw, words), words)
+        writer = HtmlWriter(address, FigureWriter(self._site.draw, words), words, self._site.cache)
         title = document.title if document else [settings.title]
         description = document.description if document else [settings.description]
         body = document.body if document else []
