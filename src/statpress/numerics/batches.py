@@ -37,18 +37,15 @@ class Batch(ABC):
     def solve(self, owners: Indices, signs: Floats, threshold: Floats, ridge: Floats) -> Floats:
         """The minimum if the coefficients have these signs, or NaN where it is ill determined."""
         active = Marked(signs != 0)
-        force = threshold * signs
-        right = self.target[owners] - force
         b = np.zeros(signs.shape)
         for which in self._similar_sizes(active.counts):
             count = active.counts[which[-1]]
             cells, used = active.first(count, which), np.arange(count) < active.counts[which, None]
-            values = (
-                right.take(cells),
-                force.take(cells),
-                np.where(used, ridge.take(cells), IMMOVABLE),
-            )
-            solved = self._solve_columns(owners[which], cells % signs.shape[1], *values)
+            own, columns = owners[which], cells % signs.shape[1]
+            force = threshold.take(cells) * signs.take(cells)
+            right = self.target.take(own[:, None] * signs.shape[1] + columns) - force
+            held = np.where(used, ridge.take(cells), IMMOVABLE)
+            solved = self._solve_columns(own, columns, right, force, held)
             b.put(cells[used], solved[used])
         return b
 
@@ -122,8 +119,13 @@ class WideBatch(Batch):
         return _each_times(b, owners, self.columns, self.columns.transpose(0, 2, 1))
 
     def _grams_of(self, owners: Indices, columns: Indices) -> Floats:
-        chosen = self.columns[owners[:, None], columns]
+        chosen = self._chosen(owners, columns)
         return np.asarray(chosen @ chosen.transpose(0, 2, 1))
+
+    def _chosen(self, owners: Indices, columns: Indices) -> Floats:
+        sets, width, rank = self.columns.shape
+        stacked = self.columns.reshape(sets * width, rank)
+        return np.asarray(stacked.take(owners[:, None] * width + columns, axis=0, mode="clip"))
 
     def _footprint(self, count: int) -> int:
         return count * max(1, int(self.y.shape[1]))
@@ -149,7 +151,7 @@ class WideBatch(Batch):
             b[~dual] = super()._solve_columns(*(each[~dual] for each in arguments))
             owners, columns, right, force, ridge = (each[dual] for each in arguments)
         reach = 1 / np.sqrt(ridge)
-        chosen = self.columns[owners[:, None], columns]
+        chosen = self._chosen(owners, columns)
         chosen *= reach[:, :, None]
         matrices = chosen.transpose(0, 2, 1) @ chosen
         np.einsum("bii->bi", matrices)[...] += 1

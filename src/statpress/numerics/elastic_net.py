@@ -140,7 +140,7 @@ def _follow_paths(batch: Batch, penalties: Penalties, rescue: Rescue) -> Floats:
         moved = (l1 - last_l1)[:, :, None]
         guess = last + slope * moved
         threshold = l1[:, :, None] / 2 * batch.scaling.weights[:, None, :]
-        signs = (np.sign(guess) * (np.abs(guess) > threshold)).reshape(-1, columns)
+        signs = ((guess > threshold).view(np.int8) - (guess < -threshold)).reshape(-1, columns)
         owners = np.repeat(np.arange(sets), live)
         b, gradient = _pivot(batch, owners, l1.ravel(), l2.ravel(), signs)
         for at in np.flatnonzero(np.isnan(b[:, 0])):
