@@ -103,13 +103,10 @@ def cases():
             scheme = f"{folds}-fold" if folds else "leave-one-out"
             name = f"Elastic net {scheme}, {n} x {p}{', scaled' * standardize}"
             yield name, partial(elastic_net, name, n, p, folds, correlation, standardize, target)
-    for n, p, scaled, target in [
-        (100_000, 50, 0, 10),
-        (20_000, 120, 0, None),
-        (100_000, 50, 1, None),
-    ]:
-        name = f"Ridge leave-one-out, {n} x {p}{', scaled' * scaled}"
-        yield name, partial(ridge, name, n, p, bool(scaled), target)
+    for n, p, target in [(100_000, 50, 10), (20_000, 100, None), (5000, 20, None)]:
+        for standardize in (False, True):
+            name = f"Ridge leave-one-out, {n} x {p}{', scaled' * standardize}"
+            yield name, partial(ridge, name, n, p, standardize, target)
     for n, p, offset, target in [(10**6, 20, 0, 4), (200_000, 60, 1000, None), (20, 1, 0, None)]:
         name = f"OLS with summary, {n} x {p}{', far from zero' * bool(offset)}"
         yield name, partial(ols, name, n, p, offset, target)

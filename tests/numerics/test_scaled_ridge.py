@@ -61,7 +61,9 @@ def test_without_an_intercept(kind):
     assert_matches_refits(*data(kind, 300, 6), L2, centre=False)
 
 
-@pytest.mark.parametrize("l2", [[5.0], [5.0, 5.0], [1e4, 1e-2, 30.0], [1e-30, 1.0, 1e30]])
+@pytest.mark.parametrize(
+    "l2", [[5.0], [5.0, 5.0], [1e4, 1e-2, 30.0], [1e-30, 1.0, 1e30], [1e-300], [1e300]]
+)
 def test_any_list_of_penalties(l2):
     assert_matches_refits(*data("plain", 200, 4), np.array(l2))
 

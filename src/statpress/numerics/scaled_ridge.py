@@ -6,7 +6,7 @@ n/(n - 1) (1 - δⱼ) of what it was, where δⱼ, the row's share of that colum
 holds if the row's fitted value is xᵀQt and its leverage is xᵀQx, where Q = (G + λ - λD)⁻¹.
 
 **A series in D.** Let P = (G + λ)⁻¹, S = λP, s = ‖S‖ ≤ 1 and vₖ = (DS)ᵏx. For f = t or x,
-xᵀQf = Σ vₖᵀPf, where term 0 is the plain closed form. Whatever follows term k is
+xᵀQf = Σ vₖᵀPf, where term 0 is the plain closed form. All that follows term k totals
 at most √(xᵀPx fᵀPf) ρᵏ⁺¹ / (1 - ρ), where ρ = s max δ bounds the norm of √S D √S.
 
 **A few penalties serve for all.** The correction xᵀ(Q - P)f is the integral of λ xᵀQDQf as D grows
@@ -59,6 +59,8 @@ class Corrections:
     def __init__(
         self, problem: Problem, squares: Floats, vectors: Floats, projected: Floats, l2: Floats
     ) -> None:
+        # Slighter penalties have corrections far below rounding, and would underflow.
+        l2 = np.maximum(l2, 1e-40 * squares.max())
         self.problem, self.l2, self.least = problem, l2, int(l2.argmin())
         inverses = 1 / (squares[:, None] + l2)
         self.shrinkage = l2 * inverses.max(axis=0)
@@ -81,10 +83,8 @@ class Corrections:
     def add(self, rows: slice, fitted: Floats, leverage: Floats, most_slack: float) -> None:
         """Corrects these rows' closed forms in place. A row to be refitted gets NaN."""
         x, shares = self.problem.z[rows] / self.problem.scaling.weights, self.problem.shares(rows)
-        most, largest = (
-            leverage[:, self.least].copy(),
-            np.minimum(shares.max(axis=1), LARGEST_SHARE),
-        )
+        most = leverage[:, self.least].copy()
+        largest = np.minimum(shares.max(axis=1), LARGEST_SHARE)
         slack = most_slack - most / (1 - largest * self.shrinkage[self.least])
         usable = (largest < LARGEST_SHARE) & (slack > 0)
         # A bound on a row's error is small enough if this times it is at most 1.
@@ -99,10 +99,9 @@ class Corrections:
         strain *= largest * rule.magnification
         ratios = shrinkage * largest.max(where=usable, initial=ROUNDING)
         first = (_sizes(leverage.T[nodes], self.explained[nodes, None]) * strain).max(axis=1)
-        pulls = np.maximum(
-            _lengths(self.b[nodes]), np.sqrt(most.max() * shrinkage / self.l2[nodes])
-        )
-        rounding = SINGLE_ROUNDING * (_lengths(x) * strain).max() * pulls
+        longest_px = np.sqrt(most.max() * shrinkage / self.l2[nodes])
+        longest_pf = np.maximum(longest_px, _lengths(self.b[nodes]))
+        rounding = SINGLE_ROUNDING * (_lengths(x) * strain).max() * longest_pf
         terms, doubles = (_steps_to_one(each * shrinkage, ratios) for each in (first, rounding))
 
         data = cache(lambda kind: np.array([x.T, shares.T], dtype=kind))
