@@ -200,9 +200,7 @@ def against_peers(peers: Path, scratch: Path) -> None:
     print("\n| Cold build | Peak memory |\n|---|---|")
     for name, command in builds.items():
         print(f"| {name} | {command.usage()[0]:.0f} MB |", flush=True)
-    print(
-        f"\nThe first page, with its styles, script and fonts: {weight(ours / 'site'):.0f} kB gzipped"
-    )
+    print(f"\nThe first page, with all that it loads: {weight(ours / 'site'):.0f} kB gzipped")
 
 
 def weight(site: Path) -> float:

@@ -27,7 +27,10 @@ class Course:
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         is_text = isinstance(content, str)
-        path.write_bytes(textwrap.dedent(content).lstrip("\n").encode() if is_text else content)
+        # In one step, so that a preview never sees it half written.
+        draft = self.root.with_name(f".{self.root.name}-draft")
+        draft.write_bytes(textwrap.dedent(content).lstrip("\n").encode() if is_text else content)
+        draft.replace(path)
         return path
 
     def settings(self, toml):

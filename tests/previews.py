@@ -20,9 +20,9 @@ class Preview:
         except urllib.error.HTTPError as error:
             return error.read().decode()
 
-    def wait_for(self, text, name="page.html"):
+    def wait_for(self, text, name="page.html", without="\0"):
         for _ in range(1200):
-            if text in words(html := self.get(name)):
+            if text in words(html := self.get(name)) and without not in html:
                 return html
             time.sleep(0.05)
         raise AssertionError(f"{text!r} never appeared in: {words(html)[-600:]}")

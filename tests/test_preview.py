@@ -72,7 +72,8 @@ def test_errors_show_in_the_page_until_they_are_mended(course, preview):
     html = preview.wait_for("handouts/page.md:16: 'valeus' is undefined")
     assert "Value [6]." in html
     course.page(PAGE + "Mended")
-    assert "sp-errors" not in preview.wait_for("Mended") and runs(course) == []
+    preview.wait_for("Mended", without="sp-errors")
+    assert runs(course) == []
 
     course.write("analyses/tools.py", "factor = \n")
     preview.wait_for("analyses/tools.py:1")

@@ -3,10 +3,12 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import statpress as sp
 from statpress.exhibits.drawing import draw_sheet
 from statpress.exhibits.marks import Bins, Line, Points
+from statpress.exhibits.picture import photograph
 from statpress.exhibits.sheet import sheets
 from statpress.exhibits.svg import inline
 from statpress.exhibits.transcript import transcript
@@ -64,6 +66,12 @@ def test_a_million_points_stay_small():
     assert "<image" in svg and len(svg) < 100_000 and len(gzip.compress(svg.encode())) < 60_000
 
 
+def test_an_authors_own_crowd_of_points_stays_small():
+    figure = Figure(figsize=(7, 4.2))
+    figure.subplots().scatter(*np.random.default_rng(0).random((2, 200_000)), s=0.1, alpha=0.3)
+    assert len(photograph(figure).svg) < 250_000
+
+
 def test_a_plot_keeps_the_data_that_it_was_given():
     x = np.array([1.0, 2.0])
     line = Line(x, x)
@@ -86,8 +94,6 @@ def test_a_slider_is_one_drawing_whose_axes_hold_every_frame():
 
 
 def test_an_authors_own_frames_share_their_limits():
-    from matplotlib.figure import Figure
-
     def draw(k):
         figure = Figure()
         figure.subplots().plot([0, 1], [0, k])

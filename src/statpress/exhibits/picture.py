@@ -1,15 +1,18 @@
 """An author's own matplotlib figure, drawn at once and described for those who can't see it."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from statpress.errors import StatpressError
 from statpress.exhibits.numbers import listed, plain
 from statpress.exhibits.svg import to_svg
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -35,14 +38,17 @@ def photograph(figure: "Figure", *, trim: bool = True) -> Picture:
     from statpress.exhibits.drawing import register_font
 
     register_font()
-    _rasterise_crowds(figure)
+    crowds = list(_crowds(figure))
+    for crowd in crowds:
+        crowd.set_rasterized(True)
     # matplotlib sets formulas in fonts that a browser doesn't have, so those need outlines.
     formulas = any(text.get_text().count("$") > 1 for text in figure.findobj(Text))
     logs = any("log" in axes.get_xscale() + axes.get_yscale() for axes in figure.axes)
     fonts = "path" if formulas or logs else "none"
     with mpl.rc_context({"svg.fonttype": fonts, "svg.hashsalt": "", "svg.image_inline": True}):
         loose = trim and figure.get_layout_engine() is None
-        svg = to_svg(figure, bbox_inches="tight" if loose else None)
+        # A crowd of points is noise, which no image format compresses.
+        svg = to_svg(figure, dpi=90 if crowds else 144, bbox_inches="tight" if loose else None)
     picture = Picture(svg, " ".join(filter(None, _description(figure))) or "A figure.")
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close(figure)
@@ -67,15 +73,14 @@ def photograph_alike(figures: Sequence["Figure"]) -> list[Picture]:
     return [photograph(figure, trim=False) for figure in figures]
 
 
-def _rasterise_crowds(figure: "Figure") -> None:
+def _crowds(figure: "Figure") -> Iterator["Artist"]:
     for axes in figure.axes:
-        for collection in axes.collections:
-            count = max(len(collection.get_offsets()), len(collection.get_paths()))  # type: ignore[arg-type]
-            if count > MOST_VECTOR_POINTS:
-                collection.set_rasterized(True)
+        for marks in axes.collections:
+            if max(np.size(marks.get_offsets()) / 2, len(marks.get_paths())) > MOST_VECTOR_POINTS:
+                yield marks
         for line in axes.lines:
-            if line.get_marker() != "None" and len(line.get_xydata()) > MOST_VECTOR_POINTS:  # type: ignore[arg-type]
-                line.set_rasterized(True)
+            if line.get_marker() != "None" and np.size(line.get_xdata()) > MOST_VECTOR_POINTS:
+                yield line
 
 
 def _description(figure: "Figure") -> list[str]:

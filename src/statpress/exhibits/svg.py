@@ -21,9 +21,9 @@ def layer_id(frames: Iterable[int], unique: str) -> str:
     return f"frames-{'_'.join(map(str, frames))}-{unique}"
 
 
-def to_svg(figure: "Figure", shown: int = 0, **options: Any) -> str:
+def to_svg(figure: "Figure", shown: int = 0, dpi: int = 144, **options: Any) -> str:
     buffer = io.StringIO()
-    figure.savefig(buffer, format="svg", metadata=_NO_METADATA, dpi=144, **options)
+    figure.savefig(buffer, format="svg", metadata=_NO_METADATA, dpi=dpi, **options)
     svg = buffer.getvalue()
     svg = svg[svg.index("<svg") :]
     svg = re.sub(r"<defs>\s*<style.*?</style>\s*</defs>|<!--.*?-->", "", svg, flags=re.S)
