@@ -60,3 +60,11 @@ def test_silverman_resists_an_outlier_and_survives_a_tied_middle():
 def test_rules_follow_a_change_of_units(rule, x):
     for scale, shift in [(1e-120, 0), (1e120, 0), (-3, 1e6)]:
         assert rule(np.sort(x * scale + shift)) / abs(scale) == pytest.approx(rule(x), rel=1e-5)
+
+
+@pytest.mark.parametrize("derivative", [0, 4, 6])
+def test_pair_sums_over_crowds_small_clusters_and_lone_values(derivative):
+    x = np.sort(np.random.default_rng(0).lognormal(0, 5, 400))
+    for width in np.geomspace(1e-6, 1e3, 10):
+        expected = direct_pair_sum(x, width, derivative)
+        assert PairSums(x, 1.0)(width, derivative) == pytest.approx(expected, rel=1e-7)

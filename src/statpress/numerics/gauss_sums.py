@@ -10,9 +10,10 @@ where He_k are the Hermite polynomials. So a cell acts only through the sums of 
 
 import math
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from statpress.numerics.arrays import Floats, blocks
 from statpress.numerics.cells import Cells, gather, gather_sorted, step_within
@@ -21,6 +22,10 @@ TERMS = 8
 CELLS_PER_WIDTH = 4
 # Beyond this many widths a Gaussian is below 2e-14 of its peak.
 REACH = 8
+# The steps between two observations past which they add nothing to a sum over pairs.
+APART = 3 * REACH * CELLS_PER_WIDTH
+# The pairs in a cluster of up to this many observations are quicker to sum one by one.
+FEW = 32
 
 
 def cells_for(values: Floats, width: float) -> Cells:
@@ -37,29 +42,55 @@ class PairSums:
 
     def __init__(self, ordered: Floats, unit: float) -> None:
         self._unit = unit
-        self._cells = lru_cache(maxsize=4)(
-            lambda step: _closed_up(gather_sorted(ordered, step, TERMS))
-        )
+        self._parts = lru_cache(maxsize=4)(partial(_crowds_and_strays, ordered))
 
     def __call__(self, width: float, derivative: int = 0) -> float:
-        """Σ_i Σ_j g(x_i - x_j), with g an even derivative of the normal density of SD `width`.
+        """Σ_i Σ_j g(x_i - x_j), with g an even derivative of the normal density of SD `width`."""
+        length = width * self._unit
+        crowds, strays, distances = self._parts(
+            step_within(length / math.sqrt(2) / CELLS_PER_WIDTH)
+        )
+        squares = np.square(distances / length)
+        hermite = _expansion(derivative)[: derivative + 1 : 2, 0]
+        total = strays * hermite[0] + 2 * polyval(squares, hermite) @ np.exp(-0.5 * squares)
+        total /= math.sqrt(2 * math.pi)
+        if crowds is not None:
+            total += _over_pairs(crowds, length, derivative)
+        return float(total / width ** (derivative + 1))
 
-        Up to sign that is the integral of the square of Σ_i f(t - x_i), where f has half the
-        variance and half the derivative. On Gaussians the trapezoid rule is exact to rounding.
-        """
-        narrow, order = width / math.sqrt(2), derivative // 2
-        cells = self._cells(step_within(narrow * self._unit / CELLS_PER_WIDTH))
-        scale = narrow * self._unit / cells.step
-        stride = 0.55
-        nodes = np.arange(-REACH * scale, cells.labels[-1] + REACH * scale, stride * scale)
-        sums = _sums(cells, nodes, narrow * self._unit, order)
-        return float((-1) ** order * stride * (sums @ sums) / narrow ** (derivative + 1))
+
+def _crowds_and_strays(ordered: Floats, step: float) -> tuple[Cells | None, int, Floats]:
+    """The cells of the large clusters; how many other values there are, and their near pairs."""
+    reach = APART * step
+    sizes = np.diff(np.flatnonzero(np.diff(ordered) > reach), prepend=-1, append=len(ordered) - 1)
+    is_stray = np.repeat(sizes <= FEW, sizes)
+    strays = ordered[is_stray]
+    distances = [np.empty(0)]
+    for lag in range(1, sizes[sizes <= FEW].max(initial=0)):
+        between = strays[lag:] - strays[:-lag]
+        distances.append(between[between <= reach])
+    crowded = ordered[~is_stray] if len(strays) else ordered
+    crowds = _closed_up(gather_sorted(crowded, step, TERMS)) if len(crowded) else None
+    return crowds, len(strays), np.concatenate(distances)
 
 
 def _closed_up(cells: Cells) -> Cells:
     """The cells counted from zero, without the empty stretches that no kernel spans."""
-    gaps = np.minimum(np.diff(cells.labels, prepend=cells.labels[0]), 3 * REACH * CELLS_PER_WIDTH)
+    gaps = np.minimum(np.diff(cells.labels, prepend=cells.labels[0]), APART)
     return replace(cells, labels=np.cumsum(gaps))
+
+
+def _over_pairs(cells: Cells, width: float, derivative: int) -> float:
+    """Σ_i Σ_j He_derivative(u) φ(u), with u = (x_i - x_j) / width.
+
+    Up to a constant that is the integral of the square of Σ_i f(t - x_i), where f has half the
+    variance and half the derivative. On Gaussians the trapezoid rule is exact to rounding.
+    """
+    narrow, order, stride = width / math.sqrt(2), derivative // 2, 0.55
+    scale = narrow / cells.step
+    nodes = np.arange(-REACH * scale, cells.labels[-1] + REACH * scale, stride * scale)
+    sums = _sums(cells, nodes, narrow, order)
+    return float((-2) ** order * math.sqrt(2) * stride * (sums @ sums))
 
 
 def _sums(cells: Cells, positions: Floats, width: float, derivative: int) -> Floats:
