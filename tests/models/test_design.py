@@ -129,3 +129,41 @@ def test_bad_new_rows(right, new, message):
 def test_two_columns_of_one_name():
     with pytest.raises(StatpressError, match="two columns named 'x'"):
         build_design("y ~ x", five_points()[["x", "x", "y"]])
+
+
+@pytest.mark.parametrize(
+    ("term", "expected"),
+    [
+        ("I((x > 1) + (x > 3))", [0, 1, 1, 2, 2]),
+        ("I((x > 1) - (x > 3))", [0, 1, 1, 0, 0]),
+        ("I(-(x > 3))", [0, 0, 0, -1, -1]),
+        ("I(x > 1 & x < 4)", [0, 1, 1, 0, 0]),
+        ("I(x < 2 | x > 3 & b)", [1, 0, 0, 0, 1]),
+        ("I((x > 1) & (x < 4) & b)", [0, 0, 1, 0, 0]),
+        ("I((b | x > 3) + (b & x > 3))", [1, 0, 1, 1, 2]),
+        ("I(!x > 3)", [1, 1, 1, 0, 0]),
+        ("I(~b * x)", [0, 2, 0, 4, 0]),
+        ("I(x %% 3)", [1, 2, 0, 1, 2]),
+        ("pmax(x - 3, 0)", [0, 0, 0, 1, 2]),
+        ("ifelse(b, pmin(x, 4), 0)", [1, 0, 3, 0, 4]),
+    ],
+)
+def test_truth_values_behave_as_in_r(term, expected):
+    data = five_points().assign(b=[True, False, True, False, True])
+    assert build_design(f"y ~ {term}", data).matrix[:, 1].tolist() == expected
+
+
+@pytest.mark.parametrize("call", ["max(x - 3, 0)", "np.min(x, 0)"])
+def test_a_hinge_is_not_taken_for_the_largest_value(call):
+    with pytest.raises(StatpressError, match="pmax"):
+        build_design(f"y ~ I(x * {call})", five_points())
+
+
+@pytest.mark.parametrize("right", ["0 + b", "b:x", "0 + x + b", "b + b:x", "b * x", "x + b:x"])
+@pytest.mark.parametrize("dtype", [bool, "boolean"])
+def test_a_column_of_truth_values_spans_what_a_factor_does(right, dtype):
+    data = five_points().assign(b=pd.array([True, False, True, False, True], dtype))
+    design = build_design(f"y ~ {right}", data)
+    factor = build_design(f"y ~ {right}", data.assign(b=["t", "f", "t", "f", "t"]))
+    np.testing.assert_array_equal(design.matrix, factor.matrix)
+    np.testing.assert_array_equal(design.matrix_for([{"x": 1, "b": True}]), factor.matrix[:1])

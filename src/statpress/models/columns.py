@@ -1,7 +1,8 @@
 """Reading the columns of a DataFrame for a model, and refusing those that would mislead it."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Number
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ def as_frame(data: object) -> pd.DataFrame:
     """A frame that later changes to `data` can't reach."""
     if isinstance(data, pd.DataFrame):
         return data.copy(deep=False)
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        return pd.DataFrame(data)
     if isinstance(data, Mapping):
         try:
             single = all(np.ndim(value) == 0 for value in data.values())
@@ -53,7 +56,8 @@ def read_columns(frame: pd.DataFrame, names: Iterable[str]) -> Columns:
 
 def plain_values(series: "pd.Series[Any]") -> Any:
     if series.dtype.kind in "fiub" or (
-        series.dtype == object and all(isinstance(v, Number | np.bool_) for v in series.dropna())
+        series.dtype == object
+        and all(isinstance(v, Real | Decimal | np.bool_) for v in series.dropna())
     ):
         # Floats, because whole numbers overflow silently in a power.
         if isinstance(series.dtype, np.dtype) and series.dtype != object:

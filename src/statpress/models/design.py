@@ -180,7 +180,7 @@ def build_design(formula: str, data: object, *, also_needed: Sequence[Any] = ())
             f'for two categories, write I({parsed.response} == "...")',
         )
     require_finite(parsed.response.label, response, index)
-    encoder = Encoder(parsed)
+    encoder = Encoder(parsed, _truth_levels(parsed, frame))
     names, matrix = encoder.encode(columns, len(kept))
     _require_finite_columns(names, matrix, index)
     if len(set(names)) < len(names):
@@ -189,6 +189,18 @@ def build_design(formula: str, data: object, *, also_needed: Sequence[Any] = ())
     return Design(
         frozen(response.copy()), frozen(matrix), tuple(names), kept, frame, columns, encoder
     )
+
+
+def _truth_levels(formula: Formula, frame: pd.DataFrame) -> dict[Variable, "pd.Index[Any] | None"]:
+    """True and false are a factor, as in R. A 0/1 column does as well if no margin is lost."""
+    by_name = dict(zip(column_names(frame), frame.dtypes, strict=True))
+    return {
+        variable: pd.Index([0.0, 1.0], dtype=object)
+        for variable in formula.variables
+        if variable.is_column
+        and by_name[variable.columns[0]].kind == "b"
+        and formula.lacks_margin(variable)
+    }
 
 
 def _rows_of(columns: Columns, rows: Any) -> Columns:

@@ -16,10 +16,13 @@ from statpress.models.transforms import NAMESPACE, Variable
 
 _TOKEN = re.compile(
     r"""`[^`]+` | Q\((?:"[^"]+"|'[^']+')\) | "[^"]*" | '[^']*'
-    | (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? | [^\W\d][\w.]* | \*\* | [=!<>]= | // | \s+ | .""",
+    | (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)? | [^\W\d][\w.]*
+    | \*\* | [=!<>]= | // | %% | \s+ | .""",
     re.VERBOSE,
 )
 _CLOSERS = {"(": ")", "{": "}"}
+# As words, & | and ! bind more loosely than a comparison, which is what they do in R.
+_IN_PYTHON = {"^": "**", "%%": "%", "&": "and", "|": "or", "!": "not", "{": "(", "}": ")"}
 _EXAMPLE = 'write it like "price ~ weight + log(power)"'
 
 Piece = Variable | str
@@ -42,6 +45,11 @@ class Formula:
     def inputs(self) -> list[str]:
         """The columns that the right-hand side reads."""
         return list(dict.fromkeys(name for each in self.variables for name in each.columns))
+
+    def lacks_margin(self, variable: Variable) -> bool:
+        """Whether some term holds `variable`, and the rest of that term is not in the model."""
+        present = [set(term) for term in self.terms] + [set()] * self.intercept
+        return any(variable in term and term - {variable} not in present for term in present)
 
     @property
     def columns(self) -> list[str]:
@@ -135,7 +143,7 @@ def _variable(tokens: list[str], columns: dict[str, str]) -> Variable:
                 used += [column] * (column not in used)
                 token = f"_{used.index(column)}{attribute}"
         if not token.isspace():
-            code.append({"^": "**", "{": "(", "}": ")"}.get(token, token))
+            code.append(_IN_PYTHON.get(token, token))
     label = "".join(" " if token.isspace() else token.strip("`") for token in tokens).strip()
     if not used:
         raise StatpressError(f"{label} uses no column of the data", _EXAMPLE)

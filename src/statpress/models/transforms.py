@@ -8,7 +8,7 @@ import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
 from types import CodeType
 from typing import Any
 
@@ -61,6 +61,11 @@ class Variable:
                 return function.apply(memory.setdefault((self, site), {}), *args, **options)
             if (self, site) in memory:
                 return memory[self, site]
+            if function in (np.max, np.min) and len(args) > 1:
+                raise StatpressError(
+                    "max and min give one number for the whole column",
+                    "to compare row by row, use pmax or pmin",
+                )
             result = function(*args, **options)
             if function is not _treatment and np.shape(result)[:1] != (rows,):
                 memory[self, site] = result
@@ -69,7 +74,9 @@ class Variable:
         given = {f"_{at}": pd.Series(columns[name]) for at, name in enumerate(self.columns)}
         try:
             with np.errstate(all="ignore"):
-                return eval(_compiled(self.code), {**NAMESPACE, **given, "_call": call})
+                return eval(
+                    _compiled(self.code), {**NAMESPACE, **_OPERATORS, **given, "_call": call}
+                )
         except Exception as error:
             raise StatpressError(
                 f"{self.label} can't be computed: {getattr(error, 'cause', error)}",
@@ -89,9 +96,44 @@ class _RouteCalls(ast.NodeTransformer):
         return ast.Call(ast.Name("_call", ast.Load()), arguments, node.keywords)
 
 
+class _RouteOperators(ast.NodeTransformer):
+    """Makes truth values 0 and 1 in arithmetic: in NumPy, True + True is True."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        left, right = (_applied("_number", self.visit(side)) for side in (node.left, node.right))
+        return ast.BinOp(left, node.op, right)
+
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
+        operand = self.visit(node.operand)
+        if isinstance(node.op, ast.Not | ast.Invert):
+            return _applied("_not", operand)
+        return ast.UnaryOp(node.op, _applied("_number", operand))
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        name = "_and" if isinstance(node.op, ast.And) else "_or"
+        operands: list[ast.expr] = [self.visit(value) for value in node.values]
+        return reduce(partial(_applied, name), operands)
+
+
+def _applied(name: str, *arguments: ast.expr) -> ast.expr:
+    return ast.Call(ast.Name(name, ast.Load()), list(arguments), [])
+
+
+def _truth(values: Any) -> Any:
+    return np.asarray(values, dtype=float) != 0
+
+
+_OPERATORS: dict[str, Any] = {
+    "_number": lambda values: values * 1.0 if np.asarray(values).dtype == bool else values,
+    "_not": lambda values: ~_truth(values),
+    "_and": lambda left, right: _truth(left) & _truth(right),
+    "_or": lambda left, right: _truth(left) | _truth(right),
+}
+
+
 @lru_cache(maxsize=1024)
 def _compiled(code: str) -> CodeType:
-    tree = _RouteCalls().visit(ast.parse(code, "formula", "eval"))
+    tree = _RouteOperators().visit(_RouteCalls().visit(ast.parse(code, "formula", "eval")))
     return compile(ast.fix_missing_locations(tree), "formula", "eval")
 
 
@@ -174,6 +216,9 @@ NAMESPACE: dict[str, Any] = {
     **{name: getattr(np, name) for name in _FROM_NUMPY.split()},
     "log": lambda x, base=np.e: np.log(x) / np.log(base),
     "sd": partial(np.std, ddof=1),
+    "pmax": np.maximum,
+    "pmin": np.minimum,
+    "ifelse": np.where,
     "I": lambda values: values,
     "C": _Learner(_factor),
     "factor": _Learner(_factor),
