@@ -59,3 +59,14 @@ def test_unequal_bins_are_drawn_as_density():
 def test_refusals(x, options, cause):
     with pytest.raises(sp.StatpressError, match=cause):
         sp.histogram(x, **options)
+
+
+@pytest.mark.parametrize("bins", [10, np.arange(0, 1.01, 0.1), np.cumsum([0] + [0.1] * 10)])
+def test_rounding_in_an_edge_moves_no_value(bins):
+    assert sp.histogram(np.arange(11) / 10, bins).counts.tolist() == [1] * 9 + [2]
+
+
+def test_evenly_spread_whole_numbers_make_level_bars():
+    x = np.repeat(np.arange(30), 100)
+    assert sp.histogram(x).counts.tolist() == [200] * 15
+    assert sp.histogram(x, "auto").counts.tolist() == np.histogram(x, "auto")[0].tolist()

@@ -22,6 +22,8 @@ from statpress.numerics.bin_rules import RULES
 
 MOST_BY_RULE = 1000
 MOST_ON_REQUEST = 1_000_000
+# Bins this wide hold nearly equal numbers of whole values, wherever their edges fall.
+EVEN_FROM_WIDTH = 10
 
 
 def histogram(
@@ -29,9 +31,10 @@ def histogram(
 ) -> "Histogram":
     """Counts in bins that hold their left edge; the last holds its right edge too.
 
-    `bins` is a count, a list of edges, or a rule: "auto" (the default), "sturges", "fd", "scott",
-    "doane", "rice" or "sqrt". `width` instead puts the edges on its multiples. The picture depends
-    on where the edges fall as well as on how many there are, so look at more than one.
+    `bins` is a count, a list of edges, or a rule: "auto", "sturges", "fd", "scott", "doane",
+    "rice" or "sqrt". The default is "auto", with narrow bins of whole numbers given a whole width.
+    `width` instead puts the edges on its multiples. The picture depends on where the edges fall as
+    well as on how many there are, so look at more than one.
     """
     sample = read_sample(x)
     notes: tuple[str, ...] = ()
@@ -40,7 +43,7 @@ def histogram(
             raise StatpressError("both bins and width are given", "either one fixes the other")
         edges = _multiples(sample, positive(width, "width"))
     elif bins is None or isinstance(bins, str):
-        edges, notes = _by_rule(sample, "auto" if bins is None else bins)
+        edges, notes = _by_rule(sample, "auto" if bins is None else bins, whole_widths=bins is None)
     elif np.ndim(bins) == 0:
         edges = _equal_bins(sample, whole_number(bins, "bins", "to set their size, use width="))
     else:
@@ -64,7 +67,8 @@ class Histogram(Estimate):
 
     @property
     def counts(self) -> NDArray[np.intp]:
-        return np.diff(self._sample.ordered.searchsorted(self._edges[:-1]), append=self.n)
+        starts = self._edges[1:-1] - _slack(self._edges)
+        return np.diff(self._sample.ordered.searchsorted(starts), prepend=0, append=self.n)
 
     @property
     def density(self) -> Floats:
@@ -103,7 +107,7 @@ class Histogram(Estimate):
         )
 
 
-def _by_rule(sample: Sample, rule: str) -> tuple[Floats, tuple[str, ...]]:
+def _by_rule(sample: Sample, rule: str, whole_widths: bool) -> tuple[Floats, tuple[str, ...]]:
     if rule not in RULES:
         raise StatpressError(f"there is no rule {rule!r} for bins", suggest(rule, RULES))
     sample.require_spread("bins", "give the edges, or a width")
@@ -111,9 +115,12 @@ def _by_rule(sample: Sample, rule: str) -> tuple[Floats, tuple[str, ...]]:
     if span > width * MOST_BY_RULE:
         note = f"The {rule!r} rule asks for more than {MOST_BY_RULE} bins, and is held to that."
         return _equal_bins(sample, MOST_BY_RULE), (note,)
-    if width <= 1 and np.all(sample.ordered == np.rint(sample.ordered)):
-        # Narrower bins would leave gaps that say nothing about the data.
-        return sample.low - 0.5 + np.arange(span + 2), ("Each whole number has a bin of its own.",)
+    narrow = width <= (EVEN_FROM_WIDTH if whole_widths else 1)
+    if narrow and np.all(sample.ordered == np.rint(sample.ordered)):
+        # Bins that held unequal numbers of whole values would make false gaps and peaks.
+        step = max(1, round(width))
+        note = f"Each bin spans {counted(step, 'whole number')}."
+        return sample.low - 0.5 + step * np.arange(span // step + 2), (note,)
     # A span of exactly seven widths must not round up to eight.
     count = math.ceil(span / width * (1 - 1e-12))
     return _equal_bins(sample, count), (f"{counted(count, 'bin')}, by the {rule!r} rule.",)
@@ -141,7 +148,8 @@ def _given_edges(sample: Sample, bins: ArrayLike) -> Floats:
             "the edges of bins must be two or more finite numbers, each above the last",
             "for example bins=[0, 10, 20, 50]",
         )
-    if outside := np.count_nonzero((sample.ordered < edges[0]) | (sample.ordered > edges[-1])):
+    low, high = edges[0] - _slack(edges), edges[-1] + _slack(edges)
+    if outside := np.count_nonzero((sample.ordered < low) | (sample.ordered > high)):
         raise StatpressError(
             f"the bins run from {plain(edges[0])} to {plain(edges[-1])}, and so miss "
             f"{counted(int(outside), 'value')}",
@@ -149,6 +157,11 @@ def _given_edges(sample: Sample, bins: ArrayLike) -> Floats:
             "widen the edges, or filter the values first",
         )
     return edges
+
+
+def _slack(edges: Floats) -> float:
+    """A value this near an edge is on it: 3 * 0.1 is a hair over 0.3."""
+    return 1e-9 * float(np.diff(edges).min())
 
 
 def _refuse_too_many(count: float) -> None:
