@@ -130,3 +130,11 @@ def test_weights_follow_the_index_and_a_missing_one_drops_its_row():
     rest = data.iloc[1:]
     assert_allclose(fit.coef[::-1], np.polyfit(rest["a"], rest["y"], 1, w=rest["w"] ** 0.5))
     assert fit.dropped == 1
+
+
+def test_a_prediction_band_says_what_weight_it_is_for():
+    data = {"x": [1, 2, 3, 4, 5], "y": [2, 4, 5, 4, 5]}
+    plain, heavy = sp.ols("y ~ x", data), sp.ols("y ~ x", data, weights=[100] * 5)
+    pd.testing.assert_frame_equal(heavy.bands(data, weights=100), plain.bands(data))
+    assert "prediction band at weight 1" in heavy.plot("prediction").alt
+    assert "weight" not in plain.plot("prediction").alt

@@ -154,3 +154,9 @@ def test_results_are_out_of_the_callers_reach(people):
 def test_refusals(people, formula, options, cause):
     with pytest.raises(sp.StatpressError, match=cause):
         sp.resample(formula, people, **options)
+
+
+@pytest.mark.parametrize("name", ["replace", "standardize", "penalize_intercept"])
+def test_a_word_is_not_taken_for_true(name):
+    with pytest.raises(sp.StatpressError, match="True or False"):
+        sp.resample("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 4, 5, 4]}, n=3, **{name: "no"})

@@ -29,6 +29,13 @@ def whole_number(value: object, name: str, hint: str, least: int = 1) -> int:
     return int(value)
 
 
+def true_or_false(value: object, name: str) -> bool:
+    """Any text would count as true, even "no"."""
+    if isinstance(value, str) or value not in (True, False):
+        raise StatpressError(f"{name} can't be {value!r}", "write True or False, without quotes")
+    return bool(value)
+
+
 def check_level(level: object) -> float:
     if not _is_number(level) or not 0 < level < 1:
         raise StatpressError(

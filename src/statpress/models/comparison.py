@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -99,6 +99,9 @@ class Comparison(Result):
             panels.append(Panel([bars], title=str(term), x_label="Estimate"))
             ends = dict.fromkeys([sig(present.min()), sig(present.max())])
             ranges.append(f"{term}: {' to '.join(ends)}")
+        if len(order) > PANELS:
+            note = f"Estimate (the first {PANELS} of {len(order)} terms are shown)"
+            panels[-1] = replace(panels[-1], x_label=note)
         return Plot(panels, f"Estimates under {listed(coef.columns)}. {'; '.join(ranges)}.")
 
     def _notes(self) -> list[str]:

@@ -34,7 +34,9 @@ def validation_plot(result: "CrossValidation", kind: str | None) -> Plot:
         raise StatpressError("a heat map needs a two-way grid", 'use kind="curve"')
     if not axes:
         held_out = result.predictions[0].to_numpy().reshape(result.n, -1).mean(axis=1)
-        return observed_against_fitted(result.design, held_out, "Held-out")
+        return observed_against_fitted(
+            result.design, held_out, "Held-out", "Held-out prediction of"
+        )
     if len(axes) == 2 and kind != "curve":
         panel = _heat_map(result)
     else:

@@ -51,6 +51,7 @@ def band_plot(
     band: str,
     level: float,
     intervals: Callable[[Floats, float], dict[str, Floats]],
+    weighted: bool,
 ) -> Plot:
     if band not in BANDS:
         raise StatpressError(f"there is no {band!r} band", suggest(band, BANDS))
@@ -71,7 +72,8 @@ def band_plot(
             ends[f"{key}_low"],
             ends[f"{key}_high"],
             colour=colour,
-            label=f"{level_name(level)} {kind} band",
+            label=f"{level_name(level)} {kind} band"
+            + " at weight 1" * (weighted and key == "pred"),
         )
         for kind, key, colour in styles
         if band in (kind, "both")
@@ -92,7 +94,9 @@ def overlaid_curves(curves: Mapping[str, Plot]) -> Plot:
     return Plot([replace(panel, marks=marks)], alt)
 
 
-def observed_against_fitted(design: Design, fitted: Floats, method: str) -> Plot:
+def observed_against_fitted(
+    design: Design, fitted: Floats, method: str, axis: str = "Fitted"
+) -> Plot:
     y, name = design.response, design.response_name
     ends = [min(y.min(), fitted.min()), max(y.max(), fitted.max())]
     marks = [
@@ -104,7 +108,7 @@ def observed_against_fitted(design: Design, fitted: Floats, method: str) -> Plot
         f"Observed {name} against the {method.lower()} fit, for {_rows_shown(design.n)}. "
         f"The largest miss is {sig(abs(y - fitted)[worst])}, in {name_rows([design.index[worst]])}."
     )
-    return Plot([Panel(marks, x_label=f"Fitted {name}", y_label=f"Observed {name}")], alt)
+    return Plot([Panel(marks, x_label=f"{axis} {name}", y_label=f"Observed {name}")], alt)
 
 
 def diagnostic_plots(rows: pd.DataFrame) -> Plot:

@@ -47,7 +47,7 @@ def kde(
     reflects it back, which also makes the curve level at the bound, whatever the truth is there.
     """
     sample = read_sample(x)
-    if kernel not in KERNELS:
+    if not isinstance(kernel, str) or kernel not in KERNELS:
         raise StatpressError(f"there is no kernel {kernel!r}", suggest(kernel, KERNELS))
     shape = KERNELS[kernel]
     rule = None

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 
 import numpy as np
 import pandas as pd
@@ -181,7 +182,9 @@ class OLS(Fit):
         A new observation has weight 1 unless `weights` says otherwise.
         """
         frame = as_frame(data)
-        given = 1.0 if weights is None else _read_weights(weights, frame)
+        if weights is None or isinstance(weights, Real):
+            weights = np.full(len(frame), 1 if weights is None else weights)
+        given = _read_weights(weights, frame)
         return pd.DataFrame(self._bands(self.design.matrix_for(frame), level, given), frame.index)
 
     def tidy(self, level: float = 0.95) -> pd.DataFrame:
@@ -203,7 +206,9 @@ class OLS(Fit):
         """`band` is "confidence", "prediction" or "both", for a fit with one numeric predictor."""
         if band is None:
             return super().plot()
-        return band_plot(self.design, self.method, band, level, self._bands)
+        return band_plot(
+            self.design, self.method, band, level, self._bands, self._model.weights is not None
+        )
 
     def diagnostics(self) -> Plot:
         if self.is_exact:

@@ -8,6 +8,7 @@ import numpy as np
 
 from statpress.errors import StatpressError
 from statpress.exhibits.numbers import listed, plain
+from statpress.models.arguments import true_or_false
 from statpress.models.design import Design
 from statpress.models.identification import require_varying_response
 from statpress.numerics.arrays import Floats, Indices
@@ -23,6 +24,8 @@ class Options:
     penalize_intercept: bool
 
     def __post_init__(self) -> None:
+        true_or_false(self.standardize, "standardize")
+        true_or_false(self.penalize_intercept, "penalize_intercept")
         if self.standardize and self.penalize_intercept:
             raise StatpressError(
                 "the intercept can't be penalised when the predictors are standardised",

@@ -13,7 +13,7 @@ from statpress.exhibits.plot import Plot
 from statpress.exhibits.result import Result
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
-from statpress.models.arguments import check_level, non_negative, whole_number
+from statpress.models.arguments import check_level, non_negative, true_or_false, whole_number
 from statpress.models.design import Design, build_design
 from statpress.models.identification import explaining, require_varying_response
 from statpress.models.penalties import Options
@@ -62,6 +62,7 @@ def resample(
     options = Options(standardize, penalize_intercept)
     l2 = non_negative(l2, "l2", "for several penalties, call resample for each with the same seed")
     free_intercept = bool(options.free_columns(design)) if l2 else design.intercept
+    replace = true_or_false(replace, "replace")
     size = _sample_size(design, n, replace, penalised=l2 > 0)
     draws = whole_number(draws, "draws", "500 is enough for a picture")
     if size * draws > MOST_SAMPLED_ROWS:
@@ -79,7 +80,7 @@ def resample(
     # Every sample is then the population itself, and rounding must not pass for bias.
     is_census = size == design.n and not replace and not l2
     estimates = np.tile(target, (draws, 1)) if is_census else fits.coefficients()
-    result = Resampling(design, fits, estimates, target, bool(replace), check_level(level))
+    result = Resampling(design, fits, estimates, target, replace, check_level(level))
     if result.degenerate == draws:
         raise StatpressError(
             f"none of the {counted(draws, 'sample')} of {counted(size, 'row')} has a unique fit",
