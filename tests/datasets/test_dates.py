@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from pandas import Timestamp
 
@@ -51,3 +52,7 @@ def test_dates_that_cannot_all_be_right(refusal, first, second, cause):
 
 def test_seasons_and_months_stay_text(column):
     assert column("2010-11", "2011-12") == ["2010-11", "2011-12"]
+
+
+def test_dates_as_stata_and_sas_write_them(column):
+    assert column("01jan2024", "15MAR1999") == [pd.Timestamp(2024, 1, 1), pd.Timestamp(1999, 3, 15)]

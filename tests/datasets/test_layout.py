@@ -77,7 +77,7 @@ def test_a_header_that_comes_again(read, refusal):
     assert read(BODY + BODY, last_line=4) == TABLE
 
 
-@pytest.mark.parametrize("units", [",kg,m", ",$,-", "text,(kg),(m)"])
+@pytest.mark.parametrize("units", [",kg,m", ",$,-", "text,(kg),(m)", "-,-,-", ",–,--"])
 def test_a_row_of_units(read, refusal, units):
     content = BODY.replace("\n", f"\n{units}\n", 1)
     assert "skip_lines=[2]" in refusal(content).hint
@@ -96,3 +96,8 @@ def test_one_table_among_several(read):
 @pytest.mark.parametrize("content", ["", "\n \n", "x,y\n"])
 def test_nothing_to_read(refusal, content):
     assert "no " in refusal(content).cause
+
+
+def test_a_first_row_of_dashes_can_be_data(read):
+    assert read("x,y\n-,-\n1,2\n3,5\n", missing=["-"])["x"] == [None, 1, 3]
+    assert read("id,x\na,-\nb,2\nc,5\n")["x"] == [None, 2, 5]

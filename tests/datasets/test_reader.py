@@ -96,3 +96,15 @@ def test_any_text_gives_a_table_or_a_placed_error(tmp_path_factory, text):
     else:
         assert frame.size
         assert frame.columns.is_unique
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"), [("t.csv.gz", "unpack"), ("t.zip", "unpack"), ("t.arff", "export")]
+)
+def test_another_format_is_named(refusal, name, hint):
+    assert hint in refusal("@relation t\n@data\n1,2\n", name).hint
+
+
+def test_a_table_is_not_a_path():
+    with pytest.raises(sp.StatpressError, match="not a DataFrame"):
+        sp.read_table(pd.DataFrame())

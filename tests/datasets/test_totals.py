@@ -45,3 +45,7 @@ def test_subtotals_go_with_the_total_but_ratings_stay(read):
 )
 def test_look_alikes_are_data(read, content):
     assert len(read(content)["x"]) == content.count("\n") - 1
+
+
+def test_the_margin_of_a_pivot_table(refusal):
+    assert refusal("g,n\na,2\nb,5\nc,4\nAll,11\n").place.line == 5

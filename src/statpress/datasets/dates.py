@@ -11,7 +11,8 @@ _MONTH_NUMBERS = {
 }
 _DATE = re.compile(
     r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
-    (?P<first>[0-9]{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)? (?P<mark>[-/.]|[.,]?\s+)
+    (?P<first>[0-9]{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)?
+    (?P<mark>[-/.]|[.,]?\s+|(?<=[0-9]{2})(?=[a-z]{3}[0-9]{4}))  # none in Stata's 01jan2024
     (?P<second>[0-9]{1,2}|[a-z]{3,9}) (?:st|nd|rd|th)? (?:(?P=mark)|[.,]?\s+)
     (?P<third>[0-9]{1,4})
     (?:(?:T|,?\s+) (?P<hour>[0-9]{1,2}) (?P<rest>:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?)

@@ -136,20 +136,24 @@ def _without_further_headers(
         line = body[0].line
         raise source.error(
             line,
-            "this line has words over the columns of numbers, like units or a second header",
+            "this line has text over the columns of numbers, like units or a second header",
             f"set skip_lines=[{line}] to leave it out, or header_line={line} to take the names "
-            "from it; if it is data, list its words under missing",
+            "from it; if it is data, list its text under missing",
         )
     return body
 
 
-def _reads_as_units(row: Row, shape: Shape, options: ReadOptions) -> bool:
-    if options.text or shape.values_in(row):
+def _reads_as_units(first: Row, shape: Shape, options: ReadOptions) -> bool:
+    if options.text or shape.values_in(first):
         return False
     known = set(map(str, options.missing))
-    words = shape.words_in(Row(row.line, ["" if cell in known else cell for cell in row.cells]))
+    row = Row(first.line, ["" if cell in known else cell for cell in first.cells])
+    # Dashes alone say that no column has a unit.
+    if shape.numeric and shape.filled > 1 and row.filled and not "".join(row.cells).strip("-–—−"):
+        return True
+    words = shape.words_in(row)
     # One word beside the row's own name is more likely a stray value.
-    return words > 1 or words == sum(not is_mark(cell) for cell in row.cells) == 1
+    return words > 1 or words == sum(not is_mark(cell) for cell in first.cells) == 1
 
 
 def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -> list[str]:

@@ -15,12 +15,19 @@ from statpress.datasets.layout import find_table
 from statpress.datasets.options import JSON_SUFFIXES, TEXT_SUFFIXES, ReadOptions
 from statpress.datasets.settings import checked_options
 from statpress.datasets.totals import without_unlabelled_total
-from statpress.errors import suggest
+from statpress.errors import StatpressError, suggest
 
 MOST_BYTES = 1 << 30
 LARGE_FROM_BYTES = 100_000
 # The first bytes say more than the name: many a downloaded .xls is text.
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+OTHER_FORMATS = {
+    **dict.fromkeys([".zip", ".gz", ".bz2", ".xz", ".7z"], "unpack it first"),
+    **dict.fromkeys(
+        [".dta", ".sav", ".sas7bdat", ".rds", ".rda", ".rdata", ".arff", ".numbers"],
+        "export it as CSV from the program that made it",
+    ),
+}
 
 
 def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
@@ -30,9 +37,16 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
     file. Where it could be read in two ways, the error names the line and the option that decides;
     the options are the fields of `statpress.datasets.options.ReadOptions`.
     """
+    if not isinstance(path, str | PathLike):
+        raise StatpressError(
+            f"read_table takes a file's path, not a {type(path).__name__}",
+            'write it like sp.read_table("data/cars.csv")',
+        )
     source = Source(fspath(path))
     settings = checked_options(options, source)
     file = Path(path)
+    if hint := OTHER_FORMATS.get(file.suffix.lower()):
+        raise source.error(None, f"{file.suffix} files can't be read", hint)
     if _size(file, source) >= LARGE_FROM_BYTES and file.suffix.lower() in TEXT_SUFFIXES:
         frame = _from_large(file, source, settings)
         if frame is not None:

@@ -17,7 +17,7 @@ _TOTAL = re.compile(
 )
 # These are also ratings and names, so they count only at the start of the last rows.
 _SUMMARY = re.compile(
-    r"sum|summe|somme|suma|σ|overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne",
+    r"sum|summe|somme|suma|σ|all|overall|mean|average|avg|median|mittelwert|durchschnitt|moyenne",
     re.IGNORECASE,
 )
 # And these only in the company of one of the others: Max may be a pupil.
