@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import statpress as sp
@@ -31,3 +33,9 @@ def test_fits_to_other_rows_are_flagged_and_still_share_a_plot():
 def test_only_fits_can_be_compared(given, message):
     with pytest.raises(sp.StatpressError, match=message):
         sp.compare(*given)
+
+
+def test_a_plot_says_when_it_leaves_terms_out():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 9)), columns=list("yabcdefgh"))
+    plot = sp.compare(sp.ols("y ~ .", data), sp.ridge("y ~ .", data, l2=1)).plot()
+    assert "6 of 8 terms" in plot.panels[-1].x_label

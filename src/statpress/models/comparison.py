@@ -100,7 +100,7 @@ class Comparison(Result):
             ends = dict.fromkeys([sig(present.min()), sig(present.max())])
             ranges.append(f"{term}: {' to '.join(ends)}")
         if len(order) > PANELS:
-            note = f"Estimate (the first {PANELS} of {len(order)} terms are shown)"
+            note = f"Estimate ({PANELS} of {len(order)} terms shown)"
             panels[-1] = replace(panels[-1], x_label=note)
         return Plot(panels, f"Estimates under {listed(coef.columns)}. {'; '.join(ranges)}.")
 
