@@ -106,3 +106,11 @@ def test_nor_what_the_settings_do(save, monkeypatch, options):
     monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
     monkeypatch.setattr(large, "END_LINES", 40)
     pd.testing.assert_frame_equal(sp.read_table(path, **options), expected)
+
+
+@pytest.mark.parametrize("word", ["now", "today"])
+def test_a_word_is_not_read_as_the_time_of_reading(save, word):
+    rows = [f"{i},{time}" for i, time in enumerate(pd.date_range("2020", periods=9000, freq="h"))]
+    rows[4000] = f"4000,{word}"
+    with pytest.raises(sp.StatpressError, match=f'"{word}" is not one'):
+        sp.read_table(save("\n".join(["id,time", *rows])))

@@ -123,6 +123,7 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
     absent = {at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain}
     as_written = dict.fromkeys(set(range(ends.width)) - plain - evident, "str")
     dated = [at for at in evident if _has_distinct_times(samples[at]) and not options.missing]
+    began = pd.Timestamp.now()
     parsed = ends.parse(
         file, decimal=decimal, dtype=as_written, na_values=absent, parse_dates=dated
     )
@@ -133,6 +134,7 @@ def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions)
     found = survey(content[start:], source.separator, seek_codes=bool(whole))
 
     typed = {at for at in evident if parsed[at].dtype.kind in "bM" and not options.text}
+    typed -= {at for at in typed.intersection(dated) if _read_the_clock(parsed[at], began)}
     doubtful = {at for at in plain if not _is_exact(parsed[at], at in whole)}
     doubtful |= {at for at in evident - typed if parsed[at].dtype != "str"}
     if suspects := doubtful | (whole if found.has_codes else set()):
@@ -177,6 +179,12 @@ def _has_distinct_times(sample: Column) -> bool:
     return sample.all_distinct and all(
         ISO_DATE.fullmatch(value) for value in sample.values if value
     )
+
+
+def _read_the_clock(times: Cells, began: pd.Timestamp) -> bool:
+    """Pandas takes the words "now" and "today" for the time of reading."""
+    stamps, start, end = times.to_numpy(), began.to_datetime64(), pd.Timestamp.now().to_datetime64()
+    return stamps.dtype.kind == "M" and bool(((stamps >= start) & (stamps <= end)).any())
 
 
 def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
