@@ -85,3 +85,13 @@ def test_a_quote_left_open_is_found(refusal, below):
 
 def test_a_downloaded_web_page_is_named(refusal):
     assert "web page" in refusal("<!DOCTYPE html>\n<html>1,2</html>").cause
+
+
+@pytest.mark.parametrize("separator", [",", "\t", " "])
+@pytest.mark.parametrize("rows", [2, 9000])
+@pytest.mark.parametrize("word", ['5" nail', 'size 5"', 'say "hi", then go', "C:\\"])
+def test_quotes_after_backslashes_as_r_writes_them(read, separator, rows, word):
+    words = ["plain"] * rows + [word] + ["bolt"] * rows
+    lines = [separator.join(['"' + each.replace('"', '\\"') + '"', '"x"', "1.5"]) for each in words]
+    table = read("\n".join([separator.join(['"item"', '"kind"', '"length"']), *lines]))
+    assert table["item"] == words

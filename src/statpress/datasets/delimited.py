@@ -26,6 +26,10 @@ SAMPLE_CHARACTERS = 1 << 20
 
 _ANNOUNCEMENT = re.compile(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', re.IGNORECASE)
 _SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t| ] *'[^'\r\n]*')+ *\r?$", re.MULTILINE)
+# R's write.table puts a backslash before a quote in a cell. "C:\","x" is two ordinary cells.
+_BACKSLASHED = re.compile(
+    r'(?<![^\s,;|])"([^"\r\n]*\\"(?![\s,;|]+")(?:[^"\r\n]*\\")*[^"\r\n]*)"(?![^\s,;|])'
+)
 # A rule across the table, or the fence round one that was copied from Markdown.
 _RULE = re.compile(r"[-=_+:| ]*(?:---|===|___)[-=_+:| ]*|:--?:?|--?:|```\w*")
 
@@ -50,6 +54,8 @@ def text_source(text: str, file: str, options: ReadOptions) -> Source:
         raise Source(file).error(
             1, "this is a web page or XML, not a table", "download the raw file, or save it as CSV"
         )
+    if '\\"' in text:
+        text = _BACKSLASHED.sub(lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
     announced = _ANNOUNCEMENT.match(text)
     if announced:
         text = text[announced.end() :]

@@ -215,6 +215,8 @@ def _column(name: str, cells: Cells) -> Column:
 def _check_lines(frame: pd.DataFrame, texts: list[Cells], found: Survey, ends: _Ends) -> None:
     """Pandas fills out a short line, keeps a row of bare separators, and lets a quote run on."""
     separator = re.escape(ends.source.separator)
+    if '"' in ends.source.text and any(cells.str.contains(r'\\.*"').any() for cells in texts):
+        raise _IrregularError  # perhaps a quote after a backslash
     if found.lines != len(frame):
         swallowed = rf"\r|\n(?:[^{separator}]*{separator}){{{ends.width - 1}}}"
         if any(cells.str.contains(swallowed).any() for cells in texts):
