@@ -46,6 +46,8 @@ def test_solutions_are_withheld_unless_asked_for(course, hidden):
         ("Text ::: solution\nSECRET", 1),
         ("> ::: solution\n> SECRET", 1),
         ("SECRET\n:::", 2),
+        ('<div class="solution">SECRET</div>', 1),
+        ("```{python}\nx = 'SECRET'  # SOLUTION\n```", 2),
         ("::: exercise points=2\n:::", 1),
         ("::: exercise {pionts=2}\n:::", 1),
         ('::: {.content-hidden when-profile="studnet"}\nSECRET\n:::', 1),

@@ -71,6 +71,8 @@ def test_a_notebook_runs_on_request_and_names_the_failing_cell(course):
             )
         ],
         [code("### BEGIN HIDDEN TESTS\nassert SECRET\n### END HIDDEN TESTS")],
+        [code("def f(): ...", tags=["solution"]), code("y = f()"), code("y", printed("SECRET"))],
+        [code("m.fit(1)", tags=["solution"]), code("%time m.coef", printed("SECRET"))],
         [markdown("::: solution"), code("SECRET"), markdown(":::")],
     ],
 )
@@ -78,6 +80,13 @@ def test_a_notebooks_solutions_are_withheld(course, cells):
     assert "SECRET" in course.text(notebook(*cells), "page.ipynb", solutions=True)
     course.build()
     assert not any(b"SECRET" in content for content in files_of(course.site).values())
+
+
+def test_stored_outputs_that_no_solution_touched_are_kept(course):
+    solved = code("import numpy as np\nnp.sort(data)\ndef f(x): data = 1", tags=["solution"])
+    assert course.text(notebook(solved, code("np.sum(data)", printed("6"))), "page.ipynb").endswith(
+        "6"
+    )
 
 
 def test_students_get_the_cell_with_a_gap(course):

@@ -113,6 +113,8 @@ def test_citations_are_set_and_listed(course):
         "Kröger, A. B. and van Dijk, C. (1999). On OLS. Test Journal, 3, 1–9. "
         "https://doi.org/10.1/x_yTest Team (2001). A Book, Press."
     )
+    course.write("refs.bib", BIBLIOGRAPHY + "@book{again, author = {{Test Team}}, year = 2001}")
+    assert course.text("[@again; @team2001]").startswith("(Test Team 2001a; Test Team 2001b)")
     assert "'team2001'" in course.error("As @team2010 say").hint
     course.write("refs.bib", "\n@book{a,\n title = {x}\n year = 1}")
     assert course.error("[@a]").place == ("refs.bib", 3)

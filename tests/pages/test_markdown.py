@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 from statpress.errors import Faults, Place
 from statpress.pages.document import Element, Tabular
 from statpress.pages.markup import Converter, Stash, html_nodes
+from tests.courses import words
 
 TYPED = [
     "Text\n- one\n- two",
@@ -171,6 +172,22 @@ def test_a_bare_address_becomes_a_link(course):
         "https://example.com/a_b_c?d=1&amp;e=2",
         "https://example.net",
     ]
+
+
+def test_inequalities_are_not_tags(course):
+    typed = "When n<p and k>1, or x<a we have f(x)>0, or a<b or c>d."
+    assert course.text(typed) == typed
+
+
+@pytest.mark.parametrize("parts", ["(a) one\n(b) two", "a. one\nb. two", "a) one\n\nb) two"])
+def test_an_exercises_parts_are_lettered(course, parts):
+    html = course.article(f"Find:\n{parts}")
+    assert html.count('<ol type="a">') == 1 and html.count("<li>") == 2
+    assert words(html) == "Find: one two"
+
+
+def test_a_cell_that_a_table_would_drop_is_an_error(course):
+    assert course.error("| a | b |\n|---|---|\n| 1 | 2 | |\n| $x$ | two | lost |").place.line == 4
 
 
 def test_includes_nest_and_report_their_own_lines(course):

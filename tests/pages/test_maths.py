@@ -27,6 +27,7 @@ def formulas(text, dialect="md"):
         ("\\begin{align}a&=b\\end{align}", ["\\begin{align}a&=b\\end{align}"]),
         ("$\\text{if $x$} y$ and $\\$5$", ["\\text{if $x$} y", "\\$5"]),
         ("It costs $5, where $x$ is small", ["x"]),
+        ("$`a_b`$\n```math\nc\n```", ["a_b", "c\n"]),
         ("$5 ($x$)", ["x"]),
         ("| $a$ | $|b|$ |", ["a", "|b|"]),
         ("> $$\n> a\n> $$", ["\na\n"]),
@@ -78,6 +79,11 @@ def test_prices_stay_prices(text):
         (r"\sum_{\substack{i\\j}} \mbox{all}", "∑ijall"),
         (r"\DeclareMathOperator*{\best}{best} \best x", "bestx"),
         (r"\newcommand{\R}{Q} \newcommand\two[1]{#1#1} \R \two{a}", "Qaa"),
+        (r"\begin{pmatrix} 1 \\[2pt] 3 \end{pmatrix}", "(13)"),
+        (r"\text{95\% CI, A & B, \$ 5}", "95% CI, A & B, $ 5"),
+        (r"\Large \pmb{1} \pmb x \dotsc \mathbbm{1}", "𝟏𝒙...𝟙"),
+        (r"\begin{alignat}{2} a &= b \end{alignat}", "a=b"),
+        (r"\begin{smallmatrix} a \end{smallmatrix} \begin{bmatrix*}[r] b \end{bmatrix*}", "a[b]"),
         (r"\def\half{h} \half", "h"),
         (r"\norm{v} 95% x", "‖v‖95%x"),
     ],
@@ -108,6 +114,11 @@ def test_val_fills_in_numbers_and_leaves_data_as_text(course):
     assert r"<mtext>\foo_{$x}&lt;b&gt;</mtext>" in html
     assert "<msub><mi>z</mi><mn>2</mn></msub>" in html
     assert "<mn>26</mn>" in html and re.search(r"<msup><mn>10</mn>.*−.*<mn>9</mn>", html)
+
+
+def test_a_negative_value_is_bracketed_under_a_power(course):
+    assert course.text(r"$\val{-3}^2 + \val{3}^2$") == "(−3)2+32"
+    assert course.text("$b = `{python} 1 - 3`^2$", "other.qmd") == "b=(−2)2"
 
 
 def test_jinja_braces_in_maths_are_not_silently_set_as_letters(course):

@@ -1,3 +1,6 @@
+import re
+from datetime import datetime
+
 import pytest
 
 from tests.courses import words
@@ -30,6 +33,29 @@ def test_values_print_as_a_reader_expects(course):
         "{{ '**b**' | markdown }}": "b",
     }
     assert course.text(SETUP + "\n\n".join(typed)) == " ".join(typed.values())
+
+
+@pytest.mark.parametrize(
+    "expression", ["-x**2", "(-x)**2", "2**3**2", "2**-x", "1 - x**2 / 2", "100 * x", "x - .5 * -x"]
+)
+def test_arithmetic_is_pythons_and_a_format_applies_to_all_of_it(course, expression):
+    expected = f"{eval(expression, {'x': 1.5}):.3f}".replace("-", "−")
+    page = "```{python}\n#| echo: false\nx = 1.5\n```\n"
+    page += f"{{{{ {expression} | num(3) }}}} {{{{ 'a.5' + x | num(1) }}}}"
+    assert course.text(page) == f"{expected} a.51.5"
+
+
+def test_a_statsmodels_summary_loses_its_clock(course):
+    code = "import statsmodels.api as sm\nfit = sm.OLS([1, 3, 2], [1, 2, 3]).fit()\n"
+    text = course.text(
+        f"```{{python}}\n{code}print(fit.summary(), fit.summary2())\nfit.summary()\n```"
+    )
+    assert text.count("R-squared") >= 3 and not re.search(r"\d\d:\d\d|Date:|Time:", text)
+
+
+def test_a_page_may_ask_for_the_date(course):
+    course.article("---\ndate: today\n---", now=datetime(2030, 5, 6))
+    assert "2030-05-06" in course.html()
 
 
 def test_prose_sees_the_namespace_as_it_stands_there(course):
@@ -67,6 +93,8 @@ def test_loops_and_macros_write_markdown(course):
         ("{{ x + }}", "can't be read", ""),
         ("{{ x", "never closed", ""),
         ("{% if x %}", "can't be read", "must end before"),
+        ("a <!-- open\n\nb <!-- c -->", "never closed", ""),
+        ("$b = {{ x }}$", "as letters", r"\val{x}"),
         ("{{ 1 / 0 }}", "ZeroDivisionError", ""),
         ("`{python} fram`", "fram", "'frame'"),
         ("{{ answer('a', 1) }}", "outside a solution", ""),

@@ -131,6 +131,7 @@ def answer(name: str, value: SupportsFloat | str, tolerance: float = 0) -> Any:
         raise StatpressError(f"the answer {name!r} must be one finite number or a text")
     if not 0 <= tolerance < math.inf:
         raise StatpressError(f"the tolerance of {name!r} must be zero or more")
-    recorded = str(value) if isinstance(value, str) else float(value)
+    is_word = isinstance(value, str) or str(value) in ("True", "False")
+    recorded = str(value) if is_word else float(value)
     now.answers.append(Answer(str(name), recorded, float(tolerance)))
     return value

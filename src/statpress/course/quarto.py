@@ -13,7 +13,7 @@ from statpress.errors import Place, StatpressError
 PROJECT_FILE = "_quarto.yml"
 
 _CELL_KEYS = {field.name.replace("_", "-") for field in fields(CellDefaults)}
-_RENAMED = {"lang": "language", "subtitle": "description"}
+_RENAMED = {"lang": "language", "subtitle": "description", "abstract": "description"}
 # These only dress Quarto's own output or steer its machinery, so a page loses no content by them.
 _HARMLESS = {
     "cache", "categories", "code-copy", "code-line-numbers", "code-overflow", "code-tools", "css",
@@ -21,6 +21,7 @@ _HARMLESS = {
     "fig-dpi", "fig-format", "freeze", "highlight-style", "html-math-method", "image", "jupyter",
     "keywords", "link-citations", "message", "number-sections", "page-layout", "self-contained",
     "theme", "toc-depth", "toc-location", "toc-title", "csl", "out-width", "layout-ncol",
+    "fig-subcap", "tbl-subcap", "layout-nrow", "fig-cap-location", "fig-pos", "tbl-colwidths",
 }  # fmt: skip
 
 Notices = list[StatpressError]

@@ -25,6 +25,9 @@ from statpress.pages.document import (
 from statpress.pages.outputs import Output, Rich, Text
 
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[^\n]*\r(?!\n)|[\x00-\x08\x0b-\x1f]")
+_STAMP = re.compile(
+    r"(?:Date|Time):((?:\s|</?t[dh]>)+)(\w+, \d\d \w+ \d{4}|(?:[\d-]{10} )?\d\d:\d\d(?::\d\d)?)"
+)
 _IMAGE_SUFFIXES = {"image/svg+xml": "svg", "image/png": "png", "image/jpeg": "jpg"}
 
 
@@ -58,7 +61,7 @@ def cell_nodes(cell: Cell, shown: list[Output], composer: Composer) -> Executed:
 def _node(output: Output, cell: Cell, composer: Composer) -> Node | None:
     match output:
         case Text():
-            text = _TERMINAL_CODES.sub("", "".join(output.parts)).strip("\n")
+            text = _undated(_TERMINAL_CODES.sub("", "".join(output.parts))).strip("\n")
             if not text.strip() or (output.stream == "warning" and not cell.options.warning):
                 return None
             if cell.options.output == "asis" and output.stream == "output":
@@ -85,12 +88,20 @@ def _rich(output: Rich, cell: Cell, composer: Composer) -> Node:
         return Figure(children=[Element("img", {"src": source, "alt": "A figure."})])
     text = content if isinstance(content, str) else content.decode()
     if output.kind == "text/html":
-        html = RawHtml(text, place=cell.place)
+        html = RawHtml(_undated(text), place=cell.place)
         return Tabular(children=[html]) if "<table" in text else html
     if output.kind == "text/latex":
         inner = re.fullmatch(r"\s*\$+(?:\\displaystyle)?([^$]*)\$+\s*", text)
         text = f"$${inner[1]}$$" if inner else text if "$" in text else f"$${text}$$"
     return _markdown(text, cell, composer)
+
+
+def _undated(text: str) -> str:
+    """statsmodels stamps each summary with the clock, so no two builds of it would agree."""
+    is_summary = "Dep. Variable:" in text or "Dependent Variable:" in text
+    if not is_summary:
+        return text
+    return _STAMP.sub(lambda stamp: " " * len("Date:") + stamp[1] + " " * len(stamp[2]), text)
 
 
 def _markdown(text: str, cell: Cell, composer: Composer) -> Node:

@@ -1,8 +1,9 @@
 """BibTeX citations in author–year style, and each page's list of the works that it cites."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from string import ascii_lowercase
 from typing import Any
 
 from statpress.course.folder import Course
@@ -33,6 +34,9 @@ def cite(course: Course, document: Document, faults: Faults) -> None:
         return
     works, words = _bibliography(course, document), words_for(course, document.page.front.language)
     cited: dict[str, Work] = {}
+    works |= _lettered(
+        {key: works[key] for c in citations for _, key, _ in c.items if key in works}
+    )
     for citation in citations:
         unknown = [key for _, key, _ in citation.items if key not in works]
         if not unknown:
@@ -50,6 +54,19 @@ def cite(course: Course, document: Document, faults: Faults) -> None:
             Element("h2", children=[words["references"]], label=f"{RESERVED}references"),
             Element("ul", {"class": "references"}, children=entries),
         ]
+
+
+def _lettered(works: dict[str, Work]) -> dict[str, Work]:
+    """Works that would be cited alike become 2020a, 2020b."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for key, work in sorted(works.items()):
+        alike.setdefault((work.names(""), work.year), []).append(key)
+    return {
+        key: replace(works[key], year=year + letter)
+        for (_, year), keys in alike.items()
+        if len(keys) > 1
+        for key, letter in zip(keys, ascii_lowercase, strict=False)
+    }
 
 
 def _in_text(citation: Citation, works: dict[str, Work], url: str, conjunction: str) -> list[Node]:

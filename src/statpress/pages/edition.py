@@ -40,6 +40,8 @@ class Edition:
     def cut(self, page: Page) -> Page:
         """The page with only what this edition may show."""
         blocks = list(self._kept(page.blocks, self.shows_solutions(page)))
+        if page.front.date in ("today", "now"):
+            page = replace(page, front=replace(page.front, date=str(self.local(self.now).date())))
         return replace(page, blocks=blocks, withheld=_solutions(page.blocks) - _solutions(blocks))
 
     def _kept(self, blocks: Sequence[Block], solutions: bool) -> Iterator[Block]:

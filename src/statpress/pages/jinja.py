@@ -14,6 +14,7 @@ from statpress.exhibits import numbers
 from statpress.exhibits.plot import Plot
 from statpress.exhibits.result import Result
 from statpress.exhibits.table import Table
+from statpress.pages.arithmetic import PythonicParser
 
 # The scanner finds comments itself, so that `{#id}` is left alone. These keep the line numbers.
 COMMENT_START, COMMENT_END = "\ue004", "\ue005"
@@ -106,4 +107,4 @@ def _environment() -> Environment:
 
 @lru_cache(maxsize=4096)
 def compiled(source: str) -> Template:
-    return _environment().from_string(source)
+    return _environment().from_string(PythonicParser(_environment(), source, FILTERS).parse())

@@ -6,7 +6,7 @@ That library wants four spaces for each level of a list, and a blank line betwee
 import re
 from collections.abc import Callable
 
-_ITEM = re.compile(r"( {0,3})([-*+]|\d{1,9}[.)])( {1,4}(?=\S)| |$)")
+_ITEM = re.compile(r"( {0,3})([-*+]|\d{1,9}[.)]|[a-h][.)]|\([a-h]\))( {1,4}(?=\S)| |$)")
 _QUOTE = re.compile(r" {0,3}> ?")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *$")
 _UNDERLINE = re.compile(r" {0,3}(=+|-+) *$")
@@ -21,8 +21,14 @@ _BLOCK_TAGS = (
 BLOCK_TAGS = frozenset(_BLOCK_TAGS.split())
 _HTML = re.compile(rf" {{0,3}}</?(?:{'|'.join(BLOCK_TAGS)})(?:[ >/]|$)", re.I)
 DEEPEST = 30
+# Opens an item of a list such as (a), (b), which Markdown itself can only number.
+LETTERED = "\ue006"
 
 SetAside = Callable[[str], str]
+
+
+class LostCell(Exception):
+    """A table's row, which has a cell that Markdown would drop."""
 
 
 def lay_out(text: str, set_aside: SetAside) -> str:
@@ -51,9 +57,9 @@ def _blocks(lines: list[str], set_aside: SetAside, depth: int) -> list[list[str]
             ]
             block = [f"> {quoted}" for quoted in _joined(_blocks(inner, set_aside, depth + 1))]
             marker = ">"
-        elif (item := _ITEM.match(line)) and depth < DEEPEST:
+        elif _ITEM.match(line) and depth < DEEPEST:
             block, end = _list(lines, at, set_aside, depth)
-            marker = "1" if item[2][0].isdigit() else "-"
+            marker = "list"
         else:
             end = _text_end(lines, at)
             # A backslash at the end breaks the line, and a # with no space after it is text.
@@ -70,9 +76,13 @@ def _blocks(lines: list[str], set_aside: SetAside, depth: int) -> list[list[str]
 def _text_end(lines: list[str], at: int) -> int:
     """The line after the table, paragraph or underlined heading that starts here."""
     if _starts_table(lines, at):
-        return _until(
+        end = _until(
             lines, at + 1, lambda i: _interrupts(lines, i) or bool(_CAPTION.match(lines[i]))
         )
+        for row in lines[at + 2 : end]:
+            if _cells(row.rstrip("| ")) > _cells(lines[at + 1]):
+                raise LostCell(row)
+        return end
     end = _until(lines, at, lambda index: _interrupts(lines, index))
     return end + bool(end < len(lines) and _UNDERLINE.match(lines[end]))
 
@@ -97,12 +107,13 @@ def _list(lines: list[str], at: int, set_aside: SetAside, depth: int) -> tuple[l
         blocks = _blocks(content, set_aside, depth + 1) or [[set_aside("")]]
         snug = len(blocks) == 1 or (len(blocks) == 2 and _is_snug_list(blocks[1]))
         loose = loose or not snug or (more and not content[-1].strip())
-        bullet = f"{item[2][:-1]}." if kind == "1" else "-"
+        mark = item[2].strip("().")
+        bullet = {"1": f"{mark}. ", "a": f"{ord(mark[0]) - 96}. {LETTERED}", "-": "- "}[kind]
         if _kind(blocks[0][0]) or _QUOTE.match(blocks[0][0]) or _starts_table(blocks[0], 0):
             blocks.insert(0, [set_aside("")])
             snug, loose = False, True
         first, *rest = [line for block in blocks for line in block] if snug else _joined(blocks)
-        items.append([f"{bullet} {first}", *(f"    {line}" if line else "" for line in rest)])
+        items.append([bullet + first, *(f"    {line}" if line else "" for line in rest)])
     return (_joined(items) if loose else [line for item in items for line in item]), at
 
 
@@ -114,14 +125,16 @@ def _kind(line: str) -> str:
     item = _ITEM.match(line)
     if not item or _RULE.match(line):
         return ""
-    return "1" if item[2][0].isdigit() else "-"
+    return "1" if item[2][0].isdigit() else "-" if item[2] in "-*+" else "a"
 
 
 def _interrupts(lines: list[str], at: int) -> bool:
     """Whether this line ends the paragraph above it. A year with a full stop starts no list."""
     line = lines[at]
     item = _ITEM.match(line)
-    starts_list = item and line[item.end() :].strip() and item[2] in ("-", "*", "+", "1.", "1)")
+    starts_list = (
+        item and line[item.end() :].strip() and item[2].strip("().") in ("-", "*", "+", "1", "a")
+    )
     others = (_RULE, _UNDERLINE, _HEADING, _QUOTE, _HTML)
     return bool(
         not line.strip()
@@ -129,6 +142,10 @@ def _interrupts(lines: list[str], at: int) -> bool:
         or any(pattern.match(line) for pattern in others)
         or _starts_table(lines, at)
     )
+
+
+def _cells(row: str) -> int:
+    return len(re.split(r"(?<!\\)\|", row.strip().removeprefix("|").removesuffix("|")))
 
 
 def _starts_table(lines: list[str], at: int) -> bool:

@@ -14,7 +14,7 @@ from markdown.inlinepatterns import SimpleTagInlineProcessor
 
 from statpress.errors import Faults, Place, StatpressError, suggest
 from statpress.pages.document import Element, Footnote, Node, plain_text
-from statpress.pages.layout import BLOCK_TAGS, lay_out
+from statpress.pages.layout import BLOCK_TAGS, LETTERED, LostCell, lay_out
 from statpress.pages.shaping import shape
 
 _TOKEN = re.compile("\ue000(\\d+)\ue001")
@@ -29,6 +29,22 @@ VOID_TAGS = frozenset(
 _INLINE_TAGS = (
     "a abbr audio b big button cite code colgroup del dfn em font i ins kbd label mark object "
     "option picture pre q s samp select small span strike strong sub sup time tt u var video"
+)
+# The attributes that need no value.
+_FLAGS = (
+    "allowfullscreen",
+    "autoplay",
+    "border",
+    "checked",
+    "controls",
+    "disabled",
+    "download",
+    "hidden",
+    "loop",
+    "muted",
+    "nowrap",
+    "open",
+    "reversed",
 )
 _KNOWN_TAGS = BLOCK_TAGS | VOID_TAGS | set(_INLINE_TAGS.split())
 _CLOSED_BY_SIBLING = {
@@ -80,7 +96,13 @@ class Converter:
         if not in_note:
             text = _NOTE_CALL.sub(self._footnote, text)
         targets = "\n".join(self._targets) if "]" in text else ""
-        html = _markdown().reset().convert(f"{lay_out(text, self._set_aside)}\n\n{targets}")
+        try:
+            html = _markdown().reset().convert(f"{lay_out(text, self._set_aside)}\n\n{targets}")
+        except LostCell as lost:
+            cause, hint = "this row has more cells than its header", r"a | in a cell is written \|"
+            typed = max(_TOKEN.split(str(lost))[::2], key=len)
+            self._faults.append(StatpressError(cause, hint, self._locate(typed)))
+            return []
         builder = _TreeBuilder(self._stash, self._locate)
         builder.feed(_HTML_TOKEN.sub(self._put_back, html))
         builder.close()
@@ -133,8 +155,8 @@ class _TreeBuilder(HTMLParser):
         self._open = [self.root]
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag not in _KNOWN_TAGS:
-            # `<your name>` is text, though a browser would swallow it.
+        if tag not in _KNOWN_TAGS or any(v is None and k not in _FLAGS for k, v in attrs):
+            # `<your name>` and `n<p and k>1` are text, though a browser would swallow them.
             self.handle_data(self.get_starttag_text() or "")
             return
         while self._open[-1].tag in _CLOSED_BY_SIBLING.get(tag, ()):
@@ -160,6 +182,9 @@ class _TreeBuilder(HTMLParser):
             self.handle_data(f"</{tag}>")
 
     def handle_data(self, data: str) -> None:
+        if LETTERED in data:
+            next(e for e in reversed(self._open) if e.tag == "ol").attrs["type"] = "a"
+            data = data.replace(LETTERED, "")
         is_literal = any(element.tag in ("a", "code") for element in self._open)
         for index, text in enumerate([data] if is_literal else _BARE_ADDRESS.split(data)):
             link = Element("a", {"href": text}, children=[text]) if index % 2 else None
@@ -169,6 +194,6 @@ class _TreeBuilder(HTMLParser):
 def html_nodes(html: str) -> list[Node]:
     """An object's own HTML as nodes, for the writers that can't pass it through."""
     builder = _TreeBuilder(Stash(), lambda _: Place(""))
-    builder.feed(re.sub(r"(?is)<(script|style)\b.*?</\1>|[\ue000-\ue003]", "", html))
+    builder.feed(re.sub(r"(?is)<(script|style)\b.*?</\1>|[\ue000-\ue006]", "", html))
     builder.close()
     return builder.root.children

@@ -16,14 +16,29 @@ _SUBSTITUTES = [
     (r"\\(begin|end)\{split\}", r"\\\1{aligned}"),
     (r"\\(begin|end)\{displaymath\}", r"\\\1{equation*}"),
     (r"\\(?:mbox|hbox)\b", r"\\text"),
+    (r"\\(begin|end)\{(?:small)?([bpvBV]?)(?:small)?matrix\*?\}(?:\[[lcr]\])?", r"\\\1{\2matrix}"),
+    (r"\\(begin|end)\{(?:alignat|flalign)\*?\}(?:\{\d+\})?", r"\\\1{align*}"),
+    (r"\\(begin|end)\{alignedat\}(?:\{\d+\})?", r"\\\1{aligned}"),
+    (r"\\pmb(?![A-Za-z])", r"\\boldsymbol"),
+    (r"\\(?:boldsymbol|bm)\s*(?:\{(\d+)\}|(\d))", r"\\mathbf{\1\2}"),
+    (r"\\math(?:bbm|ds)(?![A-Za-z])", r"\\mathbb"),
+    (r"\\dots[co](?![A-Za-z])", r"\\ldots"),
+    (r"\\dots[bim](?![A-Za-z])", r"\\cdots"),
+    (r"\\[bx]cancel(?![A-Za-z])", r"\\cancel"),
+    (r"\\(?:short)?intertext\{([^{}]*)\}", r"\\text{\1} \\\\"),
+    # These only adjust sizes and spaces, which the theme decides.
     (r"\\(?:nonumber|notag)\b", ""),
+    (r"\\(?:tiny|small|normalsize|[lL]arge|LARGE|[hH]uge|(?:foot|script)\w*size)\b", ""),
+    (r"\\(?:require|vspace)\{[^{}]*\}", ""),
+    (r"(?<=\\\\)\*?\[ *-?[\d.]+ *(?:pt|em|ex|mm|cm|in|mu|px) *\]", " "),
+    (r"\\\\(\s*)\\hline(?=\s*\\end)", r"\1"),
     (r"\\(?:re)?newcommand\*?", r"\\providecommand"),
     (r"\\DeclareMathOperator(\*?)\s*\{?(\\\w+)\}?\s*\{((?:[^{}]|\{[^{}]*\})*)\}",
      r"\\providecommand{\2}{\\operatorname\1{\3}}"),
     (r"\\substack\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\\begin{subarray}{c}\1\\end{subarray}"),
 ]  # fmt: skip
 _TEXT = re.compile(r"(\\text(?:rm|it|bf|sf|tt|normal)?)\s*\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}")
-_NUMBERED = re.compile(r"\\(begin|end)\{(align|gather|equation|multline|alignat|eqnarray)\*?\}")
+_NUMBERED = re.compile(r"\\(begin|end)\{(align|gather|equation|multline)\*?\}")
 _NUMBER = re.compile(rf"([+{MINUS}] )?([{MINUS}-]?[\d,]*\.?\d+)(?: × 10([⁻⁰¹²³⁴-⁹]+))?(%?)")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # Characters of data that TeX would obey travel as private ones, and are put back afterwards.
@@ -84,8 +99,11 @@ class Typesetter:
         return re.sub(r"\\providecommand\s*\{?(\\[A-Za-z]+)\}?", definition, tex)
 
 
-def as_tex(text: str) -> str:
-    """A printed value inside a formula: a number as a number, and anything else as text."""
+def as_tex(text: str, after: str) -> str:
+    """A printed value inside a formula: a number as a number, and anything else as text.
+
+    `after` is the TeX that follows. The square of −3 needs brackets.
+    """
     number = _NUMBER.fullmatch(text)
     if not number:
         return r"\text{" + text.translate(str.maketrans(_SPECIAL, _STAND_INS)) + "}"
@@ -93,6 +111,8 @@ def as_tex(text: str) -> str:
     tex = digits.replace(",", "{,}") + r"\%" * bool(percent)
     if power:
         tex += rf" \times 10^{{{power.translate(_SUPERSCRIPTS)}}}"
+    if after.lstrip().startswith("^") and (power or digits[0] in (MINUS, "-")):
+        tex = f"({tex})"
     return f"{operator}{{{tex}}}".replace(MINUS, "-")
 
 
@@ -107,7 +127,8 @@ def _normalised(tex: str) -> str:
 def _text_mode(match: re.Match[str]) -> str:
     """Underscores in text are underscores, and `$x$` in text steps back into maths."""
     parts = re.split(r"(?<!\\)\$", match[2])
-    escaped = (re.sub(r"(?<!\\)([_%&#])", r"\\\1", part) for part in parts)
+    # The converter would swallow the space after an escaped character.
+    escaped = (re.sub(r"\\?([_%&#])|\\(\$)", r"{\\\1\2}", part) for part in parts)
     return "".join(
         f"{{{part}}}" if index % 2 else f"{match[1]}{{{text}}}"
         for index, (part, text) in enumerate(zip(parts, escaped, strict=True))
@@ -140,10 +161,11 @@ def _tidied(mathml: str) -> str:
 
 def _located(message: str, tex: str, place: Place) -> StatpressError:
     offset, _, cause = message.partition(": ")
-    line = tex.count("\n", 0, int(offset)) if offset.isdigit() else 0
-    hint = (
-        "check its spelling, or define it under [macros] in course.toml"
-        if cause.startswith("Unknown")
-        else r"if a dollar sign was meant as text, write it as \$"
-    )
-    return StatpressError(f"this formula can't be set: {cause or message}", hint, place.down(line))
+    at = int(offset) if offset.isdigit() else 0
+    hint = f"look near `{' '.join(tex[max(0, at - 15) : at + 15].split())}`"
+    if cause.startswith("Unknown command"):
+        hint = "check its spelling, or define it under [macros] in course.toml"
+    elif "\\" not in tex:
+        hint += r"; a dollar sign that is meant as text is written \$"
+    cause = f"this formula can't be set: {cause or message}"
+    return StatpressError(cause, hint, place.down(tex.count("\n", 0, at)))

@@ -9,7 +9,7 @@ from statpress.course.folder import Course
 from statpress.course.settings import CellDefaults
 from statpress.course.text import read_text
 from statpress.errors import Faults, Place, StatpressError
-from statpress.pages.blocks import Block, Cell, Division, Prose, descend
+from statpress.pages.blocks import Block, Cell, Division, Prose
 from statpress.pages.divisions import open_division
 from statpress.pages.front_matter import parse_cell, split_front_matter
 
@@ -19,6 +19,7 @@ _INCLUDE = re.compile(r""" *\{\{< *include +["']?(.+?)["']? *>\}\} *""")
 _CODE_SPAN = re.compile(r"(`+).+?\1")
 _BOTCHED_BLOCK = re.compile(r":::|^\W*[:;][:; ]+\{?\.?solution|^ *:: *$", re.I)
 SOLUTION_MARKER = re.compile(r"^[ \t]*(?:#+|=+) *(BEGIN|END) +SOLUTION\b.*", re.I | re.M)
+_ANY_MARKER = re.compile(rf"(?i:{SOLUTION_MARKER.pattern})|# *SOLUTION(?: NO PROMPT)? *$", re.M)
 DEEPEST = 20
 
 
@@ -54,9 +55,7 @@ class BlockParser:
         for division in self._open:
             cause = f"this {division.kind} is never closed"
             self.faults.append(StatpressError(cause, "end it with a line `:::`", division.place))
-        for block in descend(self._levels[0]):
-            if isinstance(block, Cell) and SOLUTION_MARKER.search(block.code):
-                self.faults.append(_stray_marker(block.code, block.place))
+        self._check_unmarked(self._levels[0])
         self.faults.raise_if_any()
         return self._levels[0]
 
@@ -94,6 +93,20 @@ class BlockParser:
         else:
             self.add(replace(cell, indent=indent))
 
+    def _check_unmarked(self, blocks: Sequence[Block]) -> None:
+        """Finds what looks like a solution, but would be published."""
+        for block in blocks:
+            if isinstance(block, Cell) and (marker := _ANY_MARKER.search(block.code)):
+                where = block.place.down(block.code.count("\n", 0, marker.start()))
+                self.faults.append(_stray_marker(where))
+            elif isinstance(block, Division) and block.kind != "solution":
+                if re.match(r"(solution|answer)s?\b", block.title, re.I):
+                    cause = (
+                        f"this {block.kind} is published; only a `::: solution` block is withheld"
+                    )
+                    self.notices.append(StatpressError(cause, "", block.place))
+                self._check_unmarked(block.blocks)
+
     def _margin(self) -> int:
         return sum(division.indent for division in self._open)
 
@@ -110,7 +123,13 @@ class BlockParser:
             hint = "a block's `:::` has three colons and begins its own line"
             self.faults.append(StatpressError("this looks like a block but isn't", hint, place))
         elif SOLUTION_MARKER.match(before):
-            self.faults.append(_stray_marker(before, place))
+            self.faults.append(_stray_marker(place))
+        elif re.search(r"<\w+ [^>]*class=[\"']?[^>]*\bsolution", before, re.I):
+            hint = "use a `::: solution` block"
+            self.faults.append(StatpressError("this HTML would hide no solution", hint, place))
+        elif re.fullmatch(r" *(\+[-=:]{2,})+\+ *", before) and lines[at - 1 : at] in ([], [""]):
+            hint = "write it as a pipe table"
+            self.faults.append(StatpressError("grid tables are not supported", hint, place))
         elif shortcode := re.search(r"\{\{< *([\w-]+)", before):
             cause = f"Quarto's `{shortcode[1]}` shortcode is not supported here"
             hint = "only `{{< include FILE >}}` is, on a line of its own"
@@ -189,14 +208,9 @@ def _fence_end(lines: list[str], start: int, place: Place) -> int:
     raise StatpressError("this code is never closed", f"end it with a line {opening[2]}", place)
 
 
-def _stray_marker(text: str, place: Place) -> StatpressError:
-    marker = SOLUTION_MARKER.search(text)
-    assert marker
-    return StatpressError(
-        "this solution marker would hide nothing",
-        "markers come in pairs, in a notebook's cell; elsewhere use a `::: solution` block",
-        place.down(text.count("\n", 0, marker.start())),
-    )
+def _stray_marker(place: Place) -> StatpressError:
+    hint = "in a notebook's cell, use BEGIN SOLUTION and END SOLUTION; elsewhere, `::: solution`"
+    return StatpressError("this solution marker would hide nothing", hint, place)
 
 
 def _titled(division: Division) -> Division:

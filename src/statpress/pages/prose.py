@@ -2,7 +2,8 @@
 
 import re
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,10 +19,10 @@ from statpress.pages.maths import Typesetter, as_tex
 from statpress.pages.scanner import Piece, expression_end, scan
 
 _CITED = re.compile(r"(.*?-?)@(\w+(?:[:.+/-]\w+)*)(.*)", re.S)
-# Two braces in a formula are TeX, but these could only have been meant for Jinja.
-_JINJA_IN_MATHS = re.compile(
-    r"\{\{ *(?:[a-z_]\w+(?:\.[a-z_]\w*|\[[\"'])[^{}]*|[^{}]*\| *(?:num|sig|round)\b[^{}]*)\}\}"
-)
+_DOUBLE_BRACES = re.compile(r"(\\[A-Za-z]+ *|[_^}])?\{\{([^{}]*)\}\}")
+_INLINE_PYTHON = re.compile(r"`\{python\} +([^`]+)`")
+# Jinja has no numbers such as .05.
+_BARE_POINT = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.)\]])(?=\.\d)""")
 
 Explain = Callable[[BaseException, Place], StatpressError]
 
@@ -54,6 +55,8 @@ class ProseRenderer:
 
     def _render(self, text: str, place: Place, namespace: dict[str, Any], dialect: Dialect) -> str:
         pieces = scan(text, dialect)
+        for piece in pieces if dialect == "md" else ():
+            _check_meaning(piece, namespace, place.down(piece.line))
         if not any(_is_jinja(piece, dialect) for piece in pieces):
             return "".join(self._fixed(p, place.down(p.line), namespace) for p in pieces)
         source = "".join(self._template(p, place.down(p.line), namespace) for p in pieces)
@@ -74,7 +77,7 @@ class ProseRenderer:
     def _template(self, piece: Piece, place: Place, namespace: dict[str, Any]) -> str:
         """The piece as Jinja source that spans as many lines as it did."""
         if piece.kind == "statement":
-            source = f"{{%{piece.text}%}}"
+            source = f"{{%{_with_zeros(piece.text)}%}}"
         elif piece.kind == "markdown":
             source = re.sub(r"\{(?=[{%]|\Z)", '{{ "{" }}', piece.text)
         elif _is_jinja(piece, self.dialect):
@@ -84,9 +87,8 @@ class ProseRenderer:
                 expressions = [expression]
             else:
                 expressions = _split_values(piece, place)[1::2]
-            _check_names(expressions, namespace, place)
             self._waiting.append((piece, place, expressions))
-            arguments = "".join(f", ({expression})" for expression in expressions)
+            arguments = "".join(f", ({_with_zeros(expression)})" for expression in expressions)
             source = f"{{{{{left} _fill({len(self._waiting) - 1}{arguments}) {right}}}}}"
         else:
             source = self._fixed(piece, place, namespace)
@@ -97,9 +99,14 @@ class ProseRenderer:
         piece, place, expressions = self._waiting[index]
         if piece.kind == "expression":
             return Markup(self._value(expressions[0], values[0], place))
-        parts = _split_values(piece, place)
-        parts[1::2] = [as_tex(self._text(*pair)) for pair in zip(expressions, values, strict=True)]
-        return Markup(self._maths(piece, "".join(parts), place))
+        return Markup(self._maths(piece, self._filled(_split_values(piece, place), values), place))
+
+    def _filled(self, parts: list[str], values: Iterable[Any]) -> str:
+        """A formula from its TeX and its expressions, by turns, and the expressions' values."""
+        tex = parts[0]
+        for expression, value, after in zip(parts[1::2], values, parts[2::2], strict=True):
+            tex += as_tex(self._text(expression, value), after) + after
+        return tex
 
     def _value(self, expression: str, value: Any, place: Place) -> str:
         if isinstance(value, Markup):
@@ -118,14 +125,18 @@ class ProseRenderer:
 
     def _maths(self, piece: Piece, tex: str, place: Place) -> str:
         with self.faults.collecting():
-            if self.dialect == "md" and (meant := _JINJA_IN_MATHS.search(piece.text)):
-                hint = rf"inside maths, write \val{{{meant[0][2:-2].strip()}}}"
-                raise StatpressError(f"{meant[0]} would be set as letters", hint, place)
             display, label = piece.kind == "display", piece.details.get("label", "")
             maths = self.typesetter.typeset(tex, place, display=display, label=label)
             # A formula that only defines commands leaves nothing to show.
             return self.stash.token(maths) if "><m" in maths.mathml else ""
         return ""
+
+    @contextmanager
+    def _explaining(self, place: Place) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise self.explain(error, place) from None
 
     def _fixed(self, piece: Piece, place: Place, namespace: dict[str, Any]) -> str:
         """A piece that Jinja has no part in."""
@@ -135,15 +146,18 @@ class ProseRenderer:
             case "comment":
                 return ""
             case "maths" | "display":
-                return self._maths(piece, piece.text, place)
+                parts = (
+                    _INLINE_PYTHON.split(piece.text) if self.dialect != "ipynb" else [piece.text]
+                )
+                with self._explaining(place):
+                    tex = self._filled(parts, [eval(code, namespace) for code in parts[1::2]])
+                return self._maths(piece, tex, place)
             case "python":
-                try:
+                with self._explaining(place):
                     value = eval(piece.text.strip(), namespace)
                     if hasattr(value, "_repr_markdown_"):
                         value = jinja.AsMarkdown(value._repr_markdown_())
                     return self._value(piece.text, value, place)
-                except Exception as error:
-                    raise self.explain(error, place) from None
             case "unclosed":
                 hint = "close it, or put a backslash before it to show it as it is"
                 raise StatpressError(f"this {piece.text} is never closed", hint, place)
@@ -173,11 +187,28 @@ def _node(piece: Piece, place: Place) -> Node:
     return text
 
 
-def _check_names(expressions: list[str], namespace: dict[str, Any], place: Place) -> None:
-    for name in namespace.keys() & {"true", "false", "none", "self"}:
-        if re.search(rf"(?<![\w.\"']){name}\b", " ".join(expressions)):
-            cause = f"in prose, `{name}` is Jinja's own word and not your variable"
-            raise StatpressError(cause, "give the variable another name", place)
+def _with_zeros(expression: str) -> str:
+    return _BARE_POINT.sub(lambda match: match[1] or "0", expression)
+
+
+def _check_meaning(piece: Piece, namespace: dict[str, Any], place: Place) -> None:
+    """Refuses what would be read without complaint, but not as its author meant."""
+    if piece.kind in ("maths", "display"):
+        for command, inside in _DOUBLE_BRACES.findall(piece.text):
+            name = inside.strip()
+            is_code = re.search(r"[a-z_]\w(\.[a-z_]|\[[\"'])|\| *(num|sig|round)\b", name)
+            # Two braces are also TeX, as in \frac{{a}}{b}.
+            is_variable = name in namespace and name != inside and (len(name) > 1 or not command)
+            if is_code or is_variable or (name in namespace and len(name) > 2):
+                hint = rf"inside maths, write \val{{{name}}}"
+                raise StatpressError(f"{{{{{inside}}}}} would be set as letters", hint, place)
+    if _is_jinja(piece, "md"):
+        is_maths = piece.kind in ("maths", "display")
+        code = " ".join(_split_values(piece, place)[1::2]) if is_maths else piece.text
+        for name in namespace.keys() & {"true", "false", "none", "self"}:
+            if re.search(rf"(?<![\w.\"']){name}\b", code):
+                cause = f"in prose, `{name}` is Jinja's own word and not your variable"
+                raise StatpressError(cause, "give the variable another name", place)
 
 
 def _is_jinja(piece: Piece, dialect: Dialect) -> bool:

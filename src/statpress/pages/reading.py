@@ -11,6 +11,7 @@ from statpress.pages.blocks import Dialect, FrontMatter, Page
 from statpress.pages.front_matter import parse_front_matter, split_front_matter
 from statpress.pages.notebook import Notebook
 from statpress.pages.parser import BlockParser
+from statpress.pages.spoilers import without_spoilers
 
 
 def read_pages(course: Course, faults: Faults, drafts: bool = False) -> list[Page]:
@@ -59,7 +60,7 @@ def read_page(course: Course, path: Path, drafts: bool = False) -> Page:
         str(PurePosixPath(name).relative_to(folder).with_suffix(".html")),
         dialect,
         front,
-        parser.finish(),
+        without_spoilers(parser.finish()) if notebook and not front.execute else parser.finish(),
         {field.name: origin.find((field.name,)) for field in fields(FrontMatter)},
         notebook.attachments if notebook else {},
         notices,

@@ -44,7 +44,9 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("python", r"`\{python\} +(?P<text>[^`]+)`"),
     ("code", rf"(?P<ticks>`++)(?P<text>{_WITHIN_PARAGRAPH}+?)(?<!`)(?P=ticks)(?!`)"),
     ("markdown", r"(?P<text>`+)"),
-    ("comment", r"(?P<text><!--.*?-->)"),
+    ("comment", r"(?P<text><!--(?:(?!<!--).)*?-->|^\\(?:newpage|pagebreak|clearpage) *$)"),
+    ("unclosed", r"(?P<text><!--)"),
+    ("maths", r"\$`(?!\{python)(?P<text>[^`\n]+)`\$"),
     ("html", r"(?P<text><(?P<tag>script|style|pre|svg)\b.*?</(?P=tag)>)"),
     ("display", r"\$\$(?P<text>(?:\\.|[^$\\]|\$(?!\$))++)\$\$(?!\$(?!\$))" + _LABEL),
     ("unclosed", rf"(?P<text>\$\$)(?!\$)(?={_WITHIN_PARAGRAPH}*?[\\^_=])"),
@@ -69,6 +71,7 @@ _PATTERNS: list[tuple[Kind, str]] = [
     ("citation", rf"(?P<text>{_KEY})"),
 ]
 _RULES = [(kind, re.compile(pattern, re.S | re.M)) for kind, pattern in _PATTERNS]
+_RAW_FENCES: dict[str, Kind] = {"math": "display", "{=html}": "html", "{=latex}": "comment"}
 _JINJA_COMMENT = re.compile(r"\{#\s.*?#\}", re.S)
 _JINJA_RAW = re.compile(r"\{%-? *raw *-?%\}(.*?)\{%-? *endraw *-?%\}", re.S)
 # Control codes, which HTML forbids, and the private characters that stand for pieces later on.
@@ -126,6 +129,8 @@ def _piece_at(text: str, at: int, dialect: Dialect) -> Cut | None:
                 continue
             if kind == "listing" or margin.lstrip().startswith(">"):
                 details["text"] = re.sub(rf"(?m)^[ >]{{0,{len(margin)}}}", "", details["text"])
+        if kind == "listing" and (raw := _RAW_FENCES.get(details["info"].strip())):
+            kind = raw
         return kind, found[0], details
     if text[at] == "$" and (end := closing_dollar(text, at)):
         return "maths", text[at : end + 1], {"text": text[at + 1 : end]}

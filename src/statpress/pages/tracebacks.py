@@ -75,7 +75,11 @@ def _hint(error: BaseException, names: Iterable[str]) -> str:
     if name := missing_name(error):
         known = [n for n in [*names, *dir(builtins)] if not n.startswith("_")]
         nearest = suggest(name, known)
-        return nearest if nearest.startswith("did") else "set it in a cell above this line"
+        return (
+            nearest
+            if nearest.startswith("did")
+            else "set it in a cell above this line, outside any solution"
+        )
     if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
         return "IPython's % and ! commands are not supported; write it in plain Python"
     if isinstance(error, KeyError | AttributeError | UndefinedError):
@@ -87,7 +91,7 @@ def _hint(error: BaseException, names: Iterable[str]) -> str:
         SystemExit: "remove the call to exit()",
         EOFError: "a cell can't ask for input; use a parameter",
     }
-    usual = "mend this line, or add `#| error: true` to the cell to show the error on the page"
+    usual = "mend this line; a cell that is meant to fail takes `#| error: true`"
     return next((hint for kind, hint in hints.items() if isinstance(error, kind)), usual)
 
 

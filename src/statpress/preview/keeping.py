@@ -9,6 +9,7 @@ from pathlib import Path
 from statpress.cache import fingerprint
 from statpress.course.folder import PAGE_SUFFIXES
 from statpress.course.settings import FILE
+from statpress.datasets.options import JSON_SUFFIXES, SPREADSHEET_SUFFIXES, TEXT_SUFFIXES
 from statpress.errors import Place
 from statpress.pages.blocks import Block, Cell, Division, Page
 from statpress.pages.document import Document
@@ -18,6 +19,7 @@ from statpress.workers import Scheduler, Task, Worker
 MOST_ALIVE = 12
 # Every build reads these for itself, so they matter to a page's code only if that opened them.
 _READ_BY_BUILDS = (*PAGE_SUFFIXES, ".bib", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf")
+_READ_BY_PYTHON = (".py", *TEXT_SUFFIXES, *SPREADSHEET_SUFFIXES, *JSON_SUFFIXES)
 
 
 @dataclass
@@ -46,14 +48,12 @@ class KeepingRunner(Runner):
     def forget_readers_of(self, changed: Mapping[str, Path]) -> None:
         for name, path in changed.items():
             readers = [page for page, kept in self._kept.items() if name in kept.read]
-            is_ours = (
-                name == FILE
-                or name.startswith("templates/")
-                or path.suffix.lower() in _READ_BY_BUILDS
-            )
+            suffix = path.suffix.lower()
+            is_ours = name == FILE or name.startswith("templates/") or suffix in _READ_BY_BUILDS
+            is_traced = is_ours or (readers and suffix in _READ_BY_PYTHON)
             # A library written in C can read a file without our seeing it. One that has come
             # and gone again, though, was an editor's temporary file.
-            if not readers and not is_ours and path.is_file():
+            if not is_traced and path.is_file():
                 readers = list(self._kept)
             for page in readers:
                 self._forget(page)
