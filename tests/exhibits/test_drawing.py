@@ -42,7 +42,7 @@ def test_a_point_is_drawn_where_its_ticks_say():
 @pytest.mark.parametrize(
     ("values", "log", "some"),
     [
-        ([0, 3e6], False, {"0", "1M", "3M"}),
+        ([0, 3e6], False, {"0", "0.5M", "3M"}),
         ([-0.3, 0.3], False, {"−0.2", "0.0"}),
         ([2000, 2020], False, {"2000", "2010"}),
         ([1e9, 1e9 + 4], False, {"1,000,000,002"}),

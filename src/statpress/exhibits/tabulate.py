@@ -117,7 +117,10 @@ def _number_format(numbers: list[float], decimals: int | None) -> Callable[[floa
         # One count of decimals serves a column unless it would wipe out its small values.
         if largest / smallest > 300 or not 1e-3 < largest < 1e13:
             return partial(sig, digits=SIGNIFICANT - 1, group=group)
-        decimals = max(0, SIGNIFICANT - 1 - math.floor(math.log10(largest)))
+        # Values that are large but close together still need their differences shown.
+        spread = largest - smallest
+        scale = min(largest, 100 * spread) if spread > 1e-9 * largest else largest
+        decimals = max(0, SIGNIFICANT - 1 - math.floor(math.log10(scale)))
     return partial(num, decimals=decimals, group=group)
 
 

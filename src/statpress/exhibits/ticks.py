@@ -3,10 +3,13 @@
 import math
 
 import numpy as np
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
 
 from statpress.exhibits.numbers import GROUP_FROM, num, plain, power_of_ten
+
+# Characters that fit side by side, for each tick that the axis has room for.
+ROOM = 6
 
 
 def set_ticks(axis: Axis, most: int) -> list[str]:
@@ -20,8 +23,11 @@ def set_ticks(axis: Axis, most: int) -> list[str]:
     if len(values) > 1:
         labels = _log_labels(values)
     else:
-        values = _within(MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high), low, high)
-        labels = _even_labels(values)
+        for count in range(most, 1, -1):
+            even = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
+            labels = _even_labels(values := _within(even, low, high))
+            if not isinstance(axis, XAxis) or sum(map(len, labels)) <= most * ROOM:
+                break
     axis.set_ticks(values, labels)
     return labels
 
@@ -43,20 +49,21 @@ def _log_labels(values: list[float]) -> list[str]:
     powers = np.log10(values)
     if np.allclose(powers, powers.round()) and (powers.min() < -3.5 or powers.max() > 6.5):
         return [power_of_ten(round(power)) for power in powers]
-    return [_short(value) for value in values]
+    return [_short(value, value) for value in values]
 
 
 def _even_labels(values: list[float]) -> list[str]:
     step = values[1] - values[0] if len(values) > 1 else 1
     largest = max(map(abs, values), default=0)
     if largest < 1e-4 or (largest >= 1e6 and step > largest / 1000):
-        return [_short(round(value / step) * step) for value in values]
+        return [_short(round(value / step) * step, largest) for value in values]
     decimals = max(0, -math.floor(math.log10(step * 1.001)))
     return [num(value, decimals, group=largest >= GROUP_FROM) for value in values]
 
 
-def _short(value: float) -> str:
+def _short(value: float, beside: float) -> str:
+    """In the unit that suits the value `beside` it."""
     for size, suffix in [(1e9, "bn"), (1e6, "M")]:
-        if size <= abs(value) < size * 1e4:
+        if value and size <= abs(beside) < size * 1e4:
             return plain(value / size) + suffix
     return plain(value)
