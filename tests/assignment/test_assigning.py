@@ -87,6 +87,8 @@ def test_each_key_is_right_for_the_data_on_that_students_paper(quiz):
 
 
 def test_a_paper_depends_on_no_other_student(quiz, tmp_path):
+    plot = "```{python}\nsp.ecdf(mine.x).plot()\n```"
+    quiz.course.page(QUIZ + plot, "quiz.md")
     quiz.run("s01", "s02", "s03", formats=("pdf", "standalone"), jobs=2)
     first = files_of(quiz.folder)
     quiz.run("s04", "s02", formats=("pdf", "standalone"), jobs=1, output=tmp_path / "again")

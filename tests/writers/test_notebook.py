@@ -3,6 +3,7 @@ import json
 import zipfile
 
 import nbformat
+import openpyxl
 import pytest
 from markdown_it import MarkdownIt
 from nbclient import NotebookClient
@@ -158,7 +159,6 @@ def test_settings_pages_and_hidden_files_never_travel(course, tmp_path):
 
 
 def test_a_workbook_with_a_solutions_sheet_is_refused(course):
-    openpyxl = pytest.importorskip("openpyxl")
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("truth")):
         sheet.append(["x"])

@@ -1,6 +1,5 @@
 """Figures as vector images. A slider shows the frame that it starts on."""
 
-import hashlib
 import re
 from collections.abc import Callable
 
@@ -72,8 +71,11 @@ class Images:
         return show("drawing", self._file(drawing.encode()), _described(alt), width, height)
 
     def _file(self, data: bytes) -> str:
-        """Without a suffix, Typst goes by the content, as a browser does."""
-        name = hashlib.sha256(data).hexdigest()[:16] + ".svg" * (b"<svg" in data[:2004])
+        """Typst remembers every name that it has met, so each PDF uses the same ones.
+
+        Without a suffix it goes by the content, as a browser does.
+        """
+        name = f"image-{len(self.files)}" + ".svg" * (b"<svg" in data[:2004])
         self.files[name] = data
         return string(name)
 

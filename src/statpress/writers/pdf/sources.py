@@ -102,7 +102,7 @@ def _page(site: Site, document: Document, writer: BodyWriter, level: int, parts:
     credits = []
     for table in document.data:
         facts = f"{table.file}, {num(table.rows, 0)} {words['rows']}, SHA-256 {table.sha256[:12]}"
-        copy = table.as_of and f"{words.get('copy-of', 'Offline copy of')} {table.as_of}"
+        copy = table.as_of and f"{words['copy-of']} {table.as_of}"
         line = "".join(
             f" {fact.rstrip('.')}." for fact in (table.credit, table.source, facts, copy) if fact
         )
