@@ -41,11 +41,8 @@ class Course:
 
     def build(self, **options):
         """Builds in this process, which spares each test the libraries' imports."""
-        painter = Painter()
-        try:
+        with Painter() as painter:
             return pipeline.build(Options(course=self.root, **options), painter, lambda *_: None)
-        finally:
-            painter.stop()
 
     def errors(self, **options):
         with pytest.raises(BuildError) as failure:

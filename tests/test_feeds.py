@@ -170,7 +170,7 @@ def test_no_key_reaches_the_site_or_the_state_folder(course, server, monkeypatch
     monkeypatch.setenv("FEED_TOKEN", "hunter2-token")
     keys = 'token-env = "FEED_TOKEN"\ntoken-parameter = "key"'
     declare(course, server, keys, "/d/hunter2-sheet/export?sig=hunter2-signature")
-    course.build(formats=("html", "standalone", "ipynb"))
+    course.build(formats=("html", "standalone", "pdf"))
     assert server.url in provenance(course)
     written = files_of(course.site) | files_of(course.root / ".statpress")
     assert [name for name, data in written.items() if b"hunter2" in data + name.encode()] == []

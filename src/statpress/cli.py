@@ -167,10 +167,10 @@ def build(**given: Any) -> None:
     """Build the course in COURSE, or in this folder."""
     started = time.perf_counter()
     from statpress import console
-    from statpress.painter import painting
+    from statpress.painter import Painter
 
-    with _reporting("the site is as it was"), painting() as painter:
-        painter.warm_up()
+    with _reporting("the site is as it was"), Painter() as painter:
+        painter.add_worker()
         from statpress import pipeline
 
         report = pipeline.build(_options(given), painter, console.progress)

@@ -12,14 +12,22 @@ class Crew:
 
     def __init__(self, warm_up: Callable[[], object] | None = None) -> None:
         self._warm_up = warm_up
-        self._idle: list[Worker] = []
+        self._workers: list[Worker] = []
+        self._busy: set[Worker] = set()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        while self._idle:
-            self._idle.pop().stop()
+        self.stop()
+
+    def stop(self) -> None:
+        while self._workers:
+            self._workers.pop().stop()
+
+    def add_worker(self) -> Worker:
+        self._workers.append(Worker(self._warm_up))
+        return self._workers[-1]
 
     def task(
         self,
@@ -27,14 +35,23 @@ class Crew:
         arguments: tuple[Any, ...],
         receive: Callable[[Any], None],
         place: Place,
+        may_grow: Callable[[], bool] = lambda: True,
     ) -> Task:
-        """`receive` gets the function's value, or the error that it raised."""
+        """`receive` gets the function's value, or the error that it raised.
+
+        If every worker is busy, the task gets a new one only if the crew `may_grow`.
+        """
+
+        def hire() -> Worker | None:
+            self._workers = [worker for worker in self._workers if worker.is_alive()]
+            idle = [worker for worker in self._workers if worker not in self._busy]
+            if not idle and self._workers and not may_grow():
+                return None
+            self._busy.add(worker := idle[0] if idle else self.add_worker())
+            return worker
 
         def finish(outcome: Any, worker: Worker) -> None:
-            self._idle += [worker] if worker.is_alive() else []
+            self._busy.discard(worker)
             receive(outcome)
 
-        return Task(function, arguments, finish, place, self._hire)
-
-    def _hire(self) -> Worker:
-        return self._idle.pop() if self._idle else Worker(self._warm_up)
+        return Task(function, arguments, finish, place, hire)

@@ -1,35 +1,30 @@
 """Gets built-in plots drawn: from the cache, or by workers that import matplotlib meanwhile."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from statpress.cache import Cache, code_version, fingerprint
+from statpress.crew import Crew
 from statpress.errors import Place, StatpressError
-from statpress.workers import Scheduler, Task, Worker
+from statpress.workers import Scheduler, Task
 
 if TYPE_CHECKING:
     from statpress.exhibits.sheet import Sheet
     from statpress.pages.document import Document
 
 # Another worker must first import matplotlib, which takes as long as drawing this many sheets.
-WORTH_A_WORKER = 14
+WORTH_A_WORKER = 20
 
 
-class Painter:
+class Painter(Crew):
+    """Add a worker early, and it warms up while the parent imports what the pages need."""
+
     def __init__(self) -> None:
+        super().__init__(_warm_up)
         self.cache = Cache(None)
         self._drawn: dict[str, str | StatpressError | None] = {}
-        self._idle: list[Worker] = []
-        self._busy = 0
-
-    def warm_up(self) -> None:
-        """Starts a worker now, while the parent is still importing what the pages need."""
-        self._idle.append(Worker(_warm_up))
 
     def begin(self, cache: Cache) -> None:
-        self.cache, self._drawn, self._busy = cache, {}, 0
-        self._idle = [worker for worker in self._idle if worker.is_alive()]
+        self.cache, self._drawn = cache, {}
 
     def order(self, document: "Document", scheduler: Scheduler) -> None:
         """Has the document's plots drawn while other pages run."""
@@ -51,34 +46,16 @@ class Painter:
             self._drawn[key] = drawn = _draw(sheet, None)
         return drawn
 
-    def stop(self) -> None:
-        while self._idle:
-            self._idle.pop().stop()
-
     def _task(self, sheet: "Sheet", key: str, place: Place, scheduler: Scheduler) -> Task:
-        def hire() -> Worker | None:
-            if not self._idle and self._busy and len(scheduler.waiting) < WORTH_A_WORKER:
-                return None
-            self._busy += 1
-            return self._idle.pop(0) if self._idle else Worker()
-
-        def finish(drawn: Any, worker: Worker) -> None:
-            self._busy -= 1
-            self._idle += [worker] if worker.is_alive() else []
+        def receive(drawn: Any) -> None:
             self._drawn[key] = drawn
             if isinstance(drawn, str):
                 self.cache.put(key, drawn.encode())
 
-        return Task(_draw, (sheet, place), finish, place, hire)
+        def has_backlog() -> bool:
+            return len(scheduler.waiting) >= WORTH_A_WORKER
 
-
-@contextmanager
-def painting() -> Iterator[Painter]:
-    painter = Painter()
-    try:
-        yield painter
-    finally:
-        painter.stop()
+        return self.task(_draw, (sheet, place), receive, place, has_backlog)
 
 
 def _key(sheet: "Sheet") -> str:

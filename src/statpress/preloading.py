@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from statpress import workers
-from statpress.pages import markup
+from statpress.pages import jinja, markup
 from statpress.pages.blocks import Cell, Page, descend
 from statpress.pages.interpreter import configure_matplotlib
 
@@ -25,15 +25,19 @@ _NEEDED_BY = {
 
 
 def preload(pages: Sequence[Page], at_once: int) -> None:
-    """Pages that run side by side lose little by importing side by side, so a name is loaded
-    only if more pages use it than run `at_once`.
+    """Pages that run side by side lose little by importing side by side, so a name is loaded only
+    if more pages use it than run `at_once`; or, for a library, if two do and others are waiting.
     """
     if workers.START_METHOD != "fork":
         return
     configure_matplotlib()
     markup.warm_up()
+    jinja.compiled("")
     users = Counter(name for page in pages for name in _names(page))
-    for name in sorted(name for name, count in users.items() if count > at_once):
+    for name, count in sorted(users.items()):
+        is_library = not name.startswith(("sp.", "statpress.", "scipy.special"))
+        if count <= (min(1, at_once) if is_library and len(pages) > at_once else at_once):
+            continue
         # A page that can't import something says so itself, with its line.
         with suppress(Exception):
             if name.startswith("sp."):

@@ -20,6 +20,16 @@ def test_leave_one_out_really_leaves_out():
     assert result.fit().se["x"] == pytest.approx(0.08**0.5)
 
 
+@pytest.mark.parametrize("folds", ["loo", 3])
+def test_a_grid_scored_in_parts_gives_the_same_table(monkeypatch, folds):
+    grid = {"l1": [0, 1, 5, 20], "l2": [0, 1, 10, 100], "folds": folds}
+    whole = sp.cross_validate("y ~ a + b + c", survey(60), **grid)
+    monkeypatch.setattr("statpress.models.candidates.ALWAYS_ROOM", 1)
+    parts = sp.cross_validate("y ~ a + b + c", survey(60), **grid)
+    assert_allclose(parts.table, whole.table, rtol=1e-9)
+    assert_allclose((parts.errors**2).mean(), parts.table["mse"], rtol=1e-9)
+
+
 def test_scaling_never_sees_the_held_out_row():
     result = sp.cross_validate("y ~ x", five_points().assign(x=[1, 2, 3, 4, 100]), l2=1)
     assert result.predictions.iloc[-1, 0] == pytest.approx(58.35)

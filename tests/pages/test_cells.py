@@ -76,8 +76,19 @@ def test_rich_objects_show_themselves(course):
     """)
     )
     assert "<em>own</em>" in html and "<msup>" in html and "&lt;object object&gt;" in html
-    images = re.findall(r'<img src="([^"]*)"', html)
+    images = re.findall(r'<img [^>]*src="([^"]*)"', html)
     assert [(course.site / image).read_bytes() for image in images] == [b"\x89PNG", b"<svg></svg>"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["for i in range(9999): print(i)", "print(*range(9999), sep='\\n')", "print('x' * 10**6)"],
+)
+def test_long_printing_is_cut_with_a_note(course, code):
+    text = course.text(shown(code))
+    assert (
+        text.endswith("(cut: the cell printed more)") and len(text) < 201_000 and "2002" not in text
+    )
 
 
 def test_long_tables_are_cut_with_a_note(course):

@@ -79,6 +79,7 @@ def test_references_reach_across_pages_and_prefer_their_own(course):
         ('<iframe src="https://example.com"></iframe>', "fetch", ""),
         ("[a]({{ 'javascript:alert(1)' }})", "can't be linked", ""),
         ("[a](_answers.md)", "not a page", ""),
+        (r"$a = \eqref{eq-one}$", "inside a formula", "into the text"),
         ("a[^none]", "has no text", ""),
         ("[@nobody]", "no entry", "bibliography"),
     ],

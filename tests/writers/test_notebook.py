@@ -185,3 +185,10 @@ def test_a_notebook_away_from_its_files_says_where_they_are(tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     with pytest.raises(StatpressError, match=r"(?s)data/cars\.csv.*\.zip"):
         jupyter.resume({}, {}, {}, ["data/cars.csv"])
+
+
+def test_a_table_that_takes_a_token_is_never_carried(course):
+    private = course.write("private.csv", "a\n1\n")
+    course.settings('[data.marks]\nurl = "http://127.0.0.1/marks.csv"\ntoken-env = "TOKEN"')
+    page = "```{python}\nimport statpress as sp\nlen(sp.data('marks'))\n```"
+    assert "takes a token" in course.error(page, formats=("ipynb",), data={"marks": private}).cause

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from PIL import Image
 
 from tests.courses import words
 
@@ -54,6 +55,12 @@ def test_only_a_page_with_rare_symbols_asks_for_the_full_maths_font(course):
     course.build()
     assert 'class="maths-common"' in course.html("common.html")
     assert 'class="maths-full"' in course.html("rare.html")
+
+
+def test_an_image_states_its_size(course):
+    Image.new("RGB", (300, 200)).save(course.page(b"", "a.png"))
+    html = course.article("![x](a.png){width=60%}")
+    assert 'style="width: 60%" width="300" height="200"' in html
 
 
 def test_a_standalone_page_names_no_other_file(course):

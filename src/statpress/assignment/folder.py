@@ -3,24 +3,20 @@
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock
 
 from statpress.assignment.press import KEYS, PAPERS, Copy
-from statpress.cache import fingerprint
 from statpress.course.folder import RECORD as SITE_RECORD
 from statpress.course.folder import SOURCE_FOLDERS, Course
 from statpress.datasets.copies import sha256_of
 from statpress.errors import Place, StatpressError
 from statpress.exhibits.numbers import counted, listed
-from statpress.swapping import recover, swap
+from statpress.swapping import locked, swap
 
 RECORD, VERSION = "statpress-assignment.json", 1
 KEY, TOLERANCES = "key.csv", "tolerances.csv"
@@ -56,7 +52,7 @@ class AssignmentFolder:
             if outer in public or (outer / SITE_RECORD).exists():
                 cause = f"papers and keys can't go in {outer}, since they might be published"
                 raise folder._error(cause, "choose a folder of their own, such as assignments/quiz")
-        with folder._locked():
+        with locked(folder.path, "the papers"):
             folder._record()
         return folder
 
@@ -70,7 +66,7 @@ class AssignmentFolder:
         force: bool,
     ) -> list[str]:
         """Returns the students who have a paper here, but are no longer on the roster."""
-        with self._locked():
+        with locked(self.path, "the papers"):
             before = self._record()
             after = Record(VERSION, inputs, {}, dict(before.students))
             hashes: dict[str, str] = {}
@@ -151,17 +147,6 @@ class AssignmentFolder:
 
     def _hash(self, name: str) -> str:
         return sha256_of(self.path / name) if (self.path / name).exists() else ""
-
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        name = fingerprint(str(self.path).casefold(), str(Path.home()))
-        try:
-            with FileLock(Path(tempfile.gettempdir(), f"statpress-{name[:16]}.lock")):
-                recover(self.path)
-                yield
-        except OSError as error:
-            hint = "check that the disk has room, that you may write here, and that no file is open"
-            raise self._error(f"the papers can't be written: {error.strerror}", hint) from None
 
     def _error(self, cause: str, hint: str) -> StatpressError:
         return StatpressError(cause, hint, Place(str(self.path)))

@@ -76,6 +76,8 @@ def _classify(column: Column, source: Source, options: ReadOptions) -> Any:
         if absent - missing.among_words(column.values, options, ""):
             return _text(column, source, options)
         return np.full(len(column.codes), np.nan)
+    if set(map(type, present)) == {Stored}:
+        return _numbers(Readings(column, present, "decimal", {}), present, source, options)
     if all(value.lower() in TRUTH for value in present):
         truths = [TRUTH[value.lower()] for value in present]
         whole = len(present) == len(column.values)

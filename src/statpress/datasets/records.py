@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from statpress.datasets.grid import Column, Row, Source, Stored, as_cell, columns_of
@@ -10,6 +11,7 @@ from statpress.datasets.header import column_names, tidy_name
 from statpress.datasets.options import ReadOptions
 
 _SPACE = re.compile(r"\s*")
+_tidy_key = lru_cache(maxsize=4096)(tidy_name)
 _SHAPE_HINT = 'write a list of records, as in [{"x": 1, "y": 2}, {"x": 3, "y": 4}]'
 
 
@@ -74,7 +76,7 @@ def _records(document: Any) -> list[Any]:
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in record.items():
-        name = prefix + tidy_name(key)
+        name = prefix + _tidy_key(key)
         if isinstance(value, dict):
             yield from _flattened(value, name + ".")
         elif isinstance(value, list):

@@ -13,13 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
+from statpress.exhibits.frame import draw_frame
 from statpress.exhibits.ink import ink
-from statpress.exhibits.marks import Bars, Line, Mark, Note
+from statpress.exhibits.marks import Bars, Heatmap, Line, Mark, Note
 from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.sheet import Sheet
 from statpress.exhibits.style import COLOURS, FONT, FONTS, MATPLOTLIBRC
 from statpress.exhibits.svg import layer_id, to_svg
-from statpress.exhibits.ticks import set_ticks
+from statpress.exhibits.ticks import Ticks, choose_ticks
 
 WIDE, NARROW = (560, 330), (330, 270)
 # Room for a character and a line of text, allowing for a phone, where the text is enlarged.
@@ -44,7 +45,7 @@ def house_style() -> Iterator[None]:
 @cache
 def _settings() -> "mpl.RcParams":
     settings = mpl.rc_params_from_file(MATPLOTLIBRC)
-    settings.update({"text.parse_math": False, "axes.grid": True, "axes.grid.axis": "y"})
+    settings.update({"text.parse_math": False})
     settings.update({"font.family": [FONT, "DejaVu Sans"], "ytick.alignment": "center"})
     return settings
 
@@ -56,14 +57,16 @@ def draw_sheet(sheet: Sheet) -> str:
         width, height = WIDE if sheet.wide else NARROW
         figure = Figure(dpi=72)
         axes = figure.add_axes((0, 0, 1, 1))
+        # With a place given, the empty title doesn't measure the ticks to find one.
+        axes.set_title("", y=1)
         layers = _layers(sheet.frames)
-        y_ticks = _draw_panel(axes, panel, layers, len(sheet.frames), width)
+        across, up = _draw_panel(axes, panel, layers, len(sheet.frames), width)
 
         bars = max((len(m.names) for m in panel.marks if isinstance(m, Bars)), default=0)
         heading = textwrap.wrap(panel.y_label, int(width / CHARACTER))
         footing = textwrap.wrap(panel.x_label, int(width / CHARACTER) - 8)
         ends = [mark.end_label for mark in layers if isinstance(mark, Line)]
-        left = min(width * 0.45, 12 + CHARACTER * max(map(len, y_ticks), default=0))
+        left = min(width * 0.45, 12 + CHARACTER * max(map(len, up.labels), default=0))
         right = min(width * 0.35, 14 + CHARACTER * max(map(len, ends), default=0))
         top, bottom = 12 + LINE * len(heading), 30 + LINE * len(footing)
         inner = (LINE + 9) * bars if bars else height - 76
@@ -74,6 +77,7 @@ def draw_sheet(sheet: Sheet) -> str:
             (left / width, bottom / height, 1 - (left + right) / width, inner / height)
         )
         axes.apply_aspect()
+        draw_frame(axes, across, up, _grid(panel))
         # Level text above the axis is easier to read than text turned on its side.
         for row, text in enumerate(heading):
             figure.text(0, 1 - (13 + LINE * row) / height, text)
@@ -94,7 +98,12 @@ def whole_figure(plot: Plot) -> Figure:
         for index, panel in enumerate(plot.panels, start=1):
             axes = figure.add_subplot(rows, columns, index)
             layers = _layers([panel])
-            _draw_panel(axes, panel, layers, 1, (WIDE if columns == 1 else NARROW)[0])
+            across, up = _draw_panel(axes, panel, layers, 1, (WIDE if columns == 1 else NARROW)[0])
+            axes.set_xticks(*across)
+            axes.set_yticks(*up)
+            axes.minorticks_off()
+            axes.xaxis.grid(_grid(panel) == "x")
+            axes.yaxis.grid(_grid(panel) == "y")
             axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
             _annotate(axes, layers, [panel], 220)
         key = {
@@ -134,8 +143,10 @@ def _layer(axes: Axes, depth: int, showing: list[int], frames: int) -> Iterator[
             artist.set_gid(layer_id(showing, f"{depth}-{count}"))
 
 
-def _draw_panel(axes: Axes, panel: Panel, layers: Layers, frames: int, width: int) -> list[str]:
-    """Draws the marks and the ticks, and returns the labels of the y ticks."""
+def _draw_panel(
+    axes: Axes, panel: Panel, layers: Layers, frames: int, width: int
+) -> tuple[Ticks, Ticks]:
+    """Draws the marks, and returns the ticks that their limits call for."""
     if panel.x_log:
         axes.set_xscale("log", nonpositive="mask")
     if panel.y_log:
@@ -150,10 +161,12 @@ def _draw_panel(axes: Axes, panel: Panel, layers: Layers, frames: int, width: in
             axes.update({name: limits})
     if panel.equal_scales:
         axes.set_aspect("equal", adjustable="box", anchor="SW")
-    axes.spines["left"].set_visible(False)
-    axes.tick_params(axis="y", length=0, pad=5)
-    set_ticks(axes.xaxis, 7 if width == WIDE[0] else 5)
-    return set_ticks(axes.yaxis, 6)
+    return choose_ticks(axes.xaxis, 7 if width == WIDE[0] else 5), choose_ticks(axes.yaxis, 6)
+
+
+def _grid(panel: Panel) -> str:
+    kinds = set(map(type, panel.marks))
+    return "" if Heatmap in kinds else "x" if Bars in kinds else "y"
 
 
 def _annotate(axes: Axes, layers: Layers, frames: Sequence[Panel], height: float) -> None:

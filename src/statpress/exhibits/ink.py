@@ -106,8 +106,6 @@ def _bars(mark: marks.Bars, axes: Axes) -> None:
     axes.barh(positions, _floats(mark.values), height=0.68, **_paint(mark))
     axes.set_yticks(positions, mark.names)
     axes.yaxis.set_inverted(True)
-    axes.grid(visible=False, axis="y")
-    axes.grid(visible=True, axis="x")
 
 
 @ink.register
@@ -157,7 +155,6 @@ def _heatmap(mark: marks.Heatmap, axes: Axes) -> None:
         stride = math.ceil(len(names) / (MOST_NAMES if axis is axes.yaxis else MOST_NAMES // 2))
         axis.set_ticks(range(0, len(names), stride), names[::stride])
     axes.yaxis.set_inverted(True)
-    axes.grid(visible=False)
 
 
 def _shade_by_count(mark: marks.Points, x: Floats, y: Floats, axes: Axes) -> None:

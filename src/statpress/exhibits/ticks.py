@@ -1,10 +1,11 @@
 """Where an axis has its ticks, and what they say."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axis import Axis, XAxis
-from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator
 
 from statpress.exhibits.numbers import GROUP_FROM, num, plain, power_of_ten
 
@@ -12,12 +13,17 @@ from statpress.exhibits.numbers import GROUP_FROM, num, plain, power_of_ten
 ROOM = 6
 
 
-def set_ticks(axis: Axis, most: int) -> list[str]:
-    """Give the axis at most about `most` round ticks, unless a mark has named its own."""
-    axis.set_minor_locator(NullLocator())
+class Ticks(NamedTuple):
+    values: list[float]
+    labels: list[str]
+
+
+def choose_ticks(axis: Axis, most: int) -> Ticks:
+    """At most about `most` round ticks, unless a mark has named its own."""
     locator = axis.get_major_locator()
     if isinstance(locator, FixedLocator):
-        return list(axis.get_major_formatter().format_ticks(list(locator())))
+        values = list(locator())
+        return Ticks(values, list(axis.get_major_formatter().format_ticks(values)))
     low, high = sorted(axis.get_view_interval())
     values = _log_ticks(low, high, most) if axis.get_scale() == "log" else []
     if len(values) > 1:
@@ -28,8 +34,7 @@ def set_ticks(axis: Axis, most: int) -> list[str]:
             labels = _even_labels(values := _within(even, low, high))
             if not isinstance(axis, XAxis) or sum(map(len, labels)) <= most * ROOM:
                 break
-    axis.set_ticks(values, labels)
-    return labels
+    return Ticks(values, labels)
 
 
 def _log_ticks(low: float, high: float, most: int) -> list[float]:

@@ -12,12 +12,15 @@ from statpress.models.identification import explaining, unfittable_fold
 from statpress.models.ols import fit_ols
 from statpress.models.penalised import fit_penalised
 from statpress.models.penalties import Grid, Options
-from statpress.numerics.arrays import Floats
+from statpress.numerics.arrays import Floats, blocks
 from statpress.numerics.elastic_net import solve_grid
-from statpress.numerics.folds import Folds
+from statpress.numerics.folds import Folds, mse_and_se
 from statpress.numerics.held_out import held_out_errors
 from statpress.numerics.least_squares import Unidentified
-from statpress.numerics.problem import Problem
+from statpress.numerics.problem import Penalties, Problem
+
+# Held-out errors, at eight bytes each.
+ALWAYS_ROOM = 2**23
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +30,26 @@ class Candidate:
     options: Options
     grid: Grid
 
-    def errors(self, folds: Folds) -> Floats:
-        penalties = self.grid.penalties
+    def scores(self, folds: Folds) -> tuple[Floats, Floats]:
+        """Each penalty's MSE and its SE; a few at a time, if their errors outgrow the data."""
+        room = max(ALWAYS_ROOM, 2 * self.design.matrix.size)
+        slices = blocks(len(self.grid), len(folds.held_rows), room)
+        mse, se = zip(
+            *(mse_and_se(self.errors(folds, some), folds) for some in slices), strict=True
+        )
+        return np.concatenate(mse), np.concatenate(se)
+
+    def errors(self, folds: Folds, points: slice = slice(None)) -> Floats:
+        penalties = self.grid.penalties[points]
         with explaining(self.design):
             # A fault in the whole table should not be blamed on a fold.
             if penalties.unpenalised.any():
                 solve_grid(self.problem, penalties[penalties.unpenalised])
             if not self._must_relearn:
                 return held_out_errors(self.problem, penalties, folds)
-            return np.concatenate([self._relearnt(folds, fold) for fold in range(len(folds))])
+            return np.concatenate(
+                [self._relearnt(penalties, folds, fold) for fold in range(len(folds))]
+            )
 
     def fit(self, point: int) -> Fit:
         if not self.grid.axes:
@@ -62,15 +76,13 @@ class Candidate:
             return not (alone and all(variable.is_basis_of_column for variable in learners))
         return bool(learners)
 
-    def _relearnt(self, folds: Folds, fold: int) -> Floats:
+    def _relearnt(self, penalties: Penalties, folds: Folds, fold: int) -> Floats:
         held, rest = folds.held_out(fold), folds.training(fold)
         y, free = self.design.response, self.options.free_columns(self.design)
         try:
             x = self.design.matrix_learnt_from(rest)[:, free:]
             problem = Problem(x[rest], y[rest], self.problem.rules)
-            return y[held, None] - problem.predict(
-                x[held], solve_grid(problem, self.grid.penalties)
-            )
+            return y[held, None] - problem.predict(x[held], solve_grid(problem, penalties))
         except Unidentified as fault:
             raise Unidentified(fault.columns, held) from None
         except StatpressError as error:

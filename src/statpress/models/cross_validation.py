@@ -23,7 +23,7 @@ from statpress.models.fit import Fit
 from statpress.models.penalties import Grid, Options, read_grid
 from statpress.models.splitting import Splitting
 from statpress.numerics.arrays import Floats, Indices
-from statpress.numerics.folds import Folds, mse_and_se
+from statpress.numerics.folds import Folds
 
 # Errors that differ by less than this share count as tied.
 TIE = 1e-9
@@ -66,10 +66,8 @@ def cross_validate(
     candidates = [Candidate(d, p, options, grid) for d, p in zip(designs, problems, strict=True)]
 
     split, scheme = splitting.split(designs[0].n, [each[designs[0].kept] for each in labels])
-    parts = [candidate.errors(split) for candidate in candidates]
-    errors = np.hstack(parts) if len(parts) > 1 else parts[0]
-    mse, se = mse_and_se(errors, split)
-    return CrossValidation(scheme, tuple(candidates), several, split, errors, mse, se)
+    mse, se = np.hstack([candidate.scores(split) for candidate in candidates])
+    return CrossValidation(scheme, tuple(candidates), several, split, mse, se)
 
 
 def _designs(formulas: list[Any], frame: pd.DataFrame, labels: list[Any]) -> list[Design]:
@@ -99,7 +97,6 @@ class CrossValidation(Result):
     _candidates: tuple[Candidate, ...]
     _lists_formulas: bool
     _folds: Folds
-    _errors: Floats
     _mse: Floats
     _se: Floats
 
@@ -212,6 +209,11 @@ class CrossValidation(Result):
     def _locate(self, row: int) -> tuple[Candidate, int]:
         formula, point = divmod(row, len(self._grid))
         return self._candidates[formula], point
+
+    @cached_property
+    def _errors(self) -> Floats:
+        """Found again when asked for, since they can be far larger than the data."""
+        return np.hstack([candidate.errors(self._folds) for candidate in self._candidates])
 
     @cached_property
     def _best(self) -> int:

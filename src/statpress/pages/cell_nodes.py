@@ -24,7 +24,7 @@ from statpress.pages.document import (
 )
 from statpress.pages.outputs import Output, Rich, Text
 
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[^\n]*\r(?!\n)|[\x00-\x08\x0b-\x1f]")
+_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|^[^\n]*\r(?!\n)|[\x00-\x08\x0b-\x1f]", re.M)
 _STAMP = re.compile(
     r"(?:Date|Time):((?:\s|</?t[dh]>)+)(\w+, \d\d \w+ \d{4}|(?:[\d-]{10} )?\d\d:\d\d(?::\d\d)?)"
 )

@@ -29,6 +29,7 @@ _SUBSTITUTES = [
     # These only adjust sizes and spaces, which the theme decides.
     (r"\\(?:nonumber|notag)\b", ""),
     (r"\\(?:tiny|small|normalsize|[lL]arge|LARGE|[hH]uge|(?:foot|script)\w*size)\b", ""),
+    (r"\\(?:smash(?:\[[tb]\])?|math[lrc]lap)(?![A-Za-z])", ""),
     (r"\\(?:require|vspace)\{[^{}]*\}", ""),
     (r"(?<=\\\\)\*?\[ *-?[\d.]+ *(?:pt|em|ex|mm|cm|in|mu|px) *\]", " "),
     (r"\\\\(\s*)\\hline(?=\s*\\end)", r"\1"),
@@ -37,12 +38,13 @@ _SUBSTITUTES = [
      r"\\providecommand{\2}{\\operatorname\1{\3}}"),
     (r"\\substack\s*\{((?:[^{}]|\{[^{}]*\})*)\}", r"\\begin{subarray}{c}\1\\end{subarray}"),
 ]  # fmt: skip
+_SUBSTITUTIONS = [(re.compile(pattern), replacement) for pattern, replacement in _SUBSTITUTES]
 _TEXT = re.compile(r"(\\text(?:rm|it|bf|sf|tt|normal)?)\s*\{((?:\\.|[^{}\\]|\{[^{}]*\})*)\}")
 _NUMBERED = re.compile(r"\\(begin|end)\{(align|gather|equation|multline)\*?\}")
 _NUMBER = re.compile(rf"([+{MINUS}] )?([{MINUS}-]?[\d,]*\.?\d+)(?: × 10([⁻⁰¹²³⁴-⁹]+))?(%?)")
 _SUPERSCRIPTS = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 # Characters of data that TeX would obey travel as private ones, and are put back afterwards.
-_SPECIAL = "\\{}$%&#_^~'`"
+_SPECIAL = "\\{}$%&#_^~'`\""
 _STAND_INS = "".join(chr(0xE010 + index) for index in range(len(_SPECIAL)))
 _AS_MATHML = {
     ord(stand): html.escape(real) for stand, real in zip(_STAND_INS, _SPECIAL, strict=True)
@@ -72,6 +74,9 @@ class Typesetter:
             hint = "split it into one formula for each label"
             raise StatpressError("a formula can have only one label", hint, place)
         tex = re.sub(r"\\label\{[^{}]*\}", "", tex)
+        if re.search(r"\\(eq)?ref\b", tex):
+            hint = r"move it into the text, as \eqref{name} or @eq-name"
+            raise StatpressError("a reference can't stand inside a formula", hint, place)
         source = self._defining(_normalised(tex))
         if display:
             source = _laid_out(source)
@@ -117,8 +122,8 @@ def as_tex(text: str, after: str) -> str:
 
 
 def _normalised(tex: str) -> str:
-    for pattern, replacement in _SUBSTITUTES:
-        tex = re.sub(pattern, replacement, tex)
+    for pattern, replacement in _SUBSTITUTIONS:
+        tex = pattern.sub(replacement, tex)
     # A percent sign after a number is meant as one, not as a comment that eats the rest.
     tex = re.sub(r"(?<=[\d}])%(?= |$)", r"\\%", tex)
     return _TEXT.sub(_text_mode, tex)

@@ -23,7 +23,7 @@ from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
 
 Stream = Literal["output", "warning", "error"]
-MOST_PRINTED = 200_000
+MOST_PRINTED, MOST_LINES = 200_000, 2000
 # Jupyter's kinds of output, best first.
 _METHODS = {
     "text/html": "_repr_html_",
@@ -61,13 +61,15 @@ class _Capture(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, stream: Stream) -> None:
-        self._stream, self._room = stream, MOST_PRINTED
+        self._stream, self._room, self._lines = stream, MOST_PRINTED, MOST_LINES
 
     def write(self, text: str) -> int:
         if self._room > 0:
-            cut = "\n… (cut: the cell printed more)" * (len(text) >= self._room)
-            add_text(_shown, self._stream, text[: self._room] + cut)
-        self._room -= len(text)
+            kept = "\n".join(text[: self._room].split("\n")[: self._lines + 1])
+            self._room, self._lines = self._room - len(kept), self._lines - kept.count("\n")
+            if len(kept) < len(text) or not self._room:
+                kept, self._room = kept + "\n… (cut: the cell printed more)", 0
+            add_text(_shown, self._stream, kept)
         return len(text)
 
 

@@ -16,7 +16,7 @@ from statpress.cache import make_state_folder
 from statpress.course.folder import RECORD, STATE_FOLDER, course_root, name_in
 from statpress.errors import BuildError, StatpressError
 from statpress.options import Options
-from statpress.painter import Painter, painting
+from statpress.painter import Painter
 from statpress.preview.server import serve
 
 PORTS = range(8000, 8050)
@@ -38,8 +38,8 @@ def preview(options: Options, port: int | None) -> None:
     theirs.close()
     listener.close()
     try:
-        with painting() as painter, suppress(KeyboardInterrupt):
-            painter.warm_up()
+        with Painter() as painter, suppress(KeyboardInterrupt):
+            painter.add_worker()
             click.echo(f"Previewing at http://127.0.0.1:{port}/ (Ctrl-C to stop)")
             _follow_edits(options, painter, connection)
     finally:

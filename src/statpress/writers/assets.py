@@ -24,7 +24,7 @@ def site_assets(course: Course) -> dict[str, bytes]:
     files = dict(_theme_files())
     theme = course.settings.theme
     if theme.colour:
-        files["theme.css"] += f":root{{--accent:{_accent(theme.colour)}}}".encode()
+        files["theme.css"] += f":root{{--accent:{accent(theme.colour)}}}".encode()
     if theme.logo:
         logo = course.own_file(course.root / theme.logo, course.origin.find(("theme", "logo")))
         files[f"logo{logo.suffix}"] = logo.read_bytes()
@@ -79,7 +79,7 @@ def embedded_css(css: str, assets: dict[str, bytes], unneeded: Iterable[str]) ->
     return re.sub(r"""url\(["']?([^"')]+)["']?\)""", embed, css)
 
 
-def _accent(colour: str) -> str:
+def accent(colour: str) -> str:
     """The course's colour for each theme, darkened or lightened until it can be read as text."""
     digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
     chosen = []

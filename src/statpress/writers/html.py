@@ -1,7 +1,7 @@
 """A Document's nodes as HTML."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 
 from statpress.cache import Cache
@@ -30,6 +30,7 @@ from statpress.pages.document import (
 from statpress.pages.markup import VOID_TAGS
 from statpress.writers.figures import FigureWriter
 from statpress.writers.highlight import highlighted
+from statpress.writers.images import sized
 
 _PUNCTUATION = re.compile(r"[,.;:!?)’”]+")
 # An inline formula can't wrap, so one with more characters than this may scroll instead.
@@ -45,10 +46,15 @@ class HtmlWriter:
     """
 
     def __init__(
-        self, address: Callable[[str], str], figures: FigureWriter, words: Words, cache: Cache
+        self,
+        address: Callable[[str], str],
+        figures: FigureWriter,
+        words: Words,
+        cache: Cache,
+        files: Mapping[str, bytes],
     ) -> None:
         self._address, self._figures, self._words = address, figures, words
-        self._cache = cache
+        self._cache, self._files = cache, files
         self._notes: list[Footnote] = []
 
     def body(self, nodes: Sequence[Node]) -> str:
@@ -119,10 +125,7 @@ class HtmlWriter:
         if tag == "a" and attrs.get("href") == "":
             return self.nodes(element.children)
         if tag == "img":
-            attrs.setdefault("alt", "")
-        if tag == "th" and any(isinstance(child, Maths) for child in element.children):
-            # A screen reader repeats a header in each cell, and not all of them can for MathML.
-            attrs["aria-label"] = plain_text(element.children)
+            attrs = sized(attrs, self._files.get(element.attrs.get("src", "").removeprefix(SITE)))
         if element.label:
             attrs["id"] = element.label
         opening = tag + "".join(f' {name}="{escape(value)}"' for name, value in attrs.items())

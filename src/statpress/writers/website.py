@@ -172,7 +172,8 @@ class PageWriter:
 
     def _page(self, document: Document | None, address: Address) -> dict[str, Any]:
         settings, words = self._site.course.settings, self._site.words(document)
-        writer = HtmlWriter(address, FigureWriter(self._site.draw, words), words, self._site.cache)
+        figures, files = FigureWriter(self._site.draw, words), document.files if document else {}
+        writer = HtmlWriter(address, figures, words, self._site.cache, files)
         title = document.title if document else [settings.title]
         description = document.description if document else [settings.description]
         body = document.body if document else []

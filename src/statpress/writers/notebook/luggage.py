@@ -31,6 +31,12 @@ def luggage(course: Course, document: Document, code: str) -> Luggage:
     files, data = {}, {}
     tables = {use.name: course.data_file(use.name) for use in document.data}
     for use in document.data:
+        if course.settings.data.get(use.name, DataSource()).token_env:
+            raise StatpressError(
+                f"the notebook would publish all of {use.name!r}, which takes a token to fetch",
+                "build this course without the ipynb format",
+                Place(document.page.name),
+            )
         name = course.name_of(tables[use.name])
         if not _may_travel(course, name):
             stem = re.sub(r"[^\w-]", "-", use.name)

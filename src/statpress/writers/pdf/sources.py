@@ -10,7 +10,7 @@ from statpress.errors import Place
 from statpress.exhibits.numbers import num
 from statpress.pages.document import Document, plain_text
 from statpress.pages.navigation import Entry
-from statpress.writers.assets import _accent
+from statpress.writers.assets import accent
 from statpress.writers.pdf.body import BodyWriter, Setting
 from statpress.writers.pdf.figures import Images
 from statpress.writers.pdf.syntax import array, call, content, label, optional, show, string, text
@@ -134,5 +134,5 @@ def _source(course: Course, main: str, images: Images, place: Place) -> Source:
     own = (course.root / "templates" / "fonts").glob("*")
     fonts = sorted(path for path in own if path.suffix.lower() in (".ttf", ".otf", ".ttc"))
     # The first of the two is the one for a light page.
-    accent = re.findall(r"#\w+", _accent(course.settings.theme.colour or ACCENT))[0]
-    return Source(main, images.files, accent, tuple(fonts), place)
+    colour = re.findall(r"#\w+", accent(course.settings.theme.colour or ACCENT))[0]
+    return Source(main, images.files, colour, tuple(fonts), place)
