@@ -15,7 +15,7 @@ params: {k: 1}
 #| echo: false
 import statpress as sp
 from analyses.tools import factor
-open("runs.log", "a").write("page ")
+open("../runs.log", "a").write("page ")
 values = [int(sp.data("t").a[0]) * factor * params.k]
 ```
 Value {{ values }}.
@@ -24,7 +24,7 @@ Value {{ values }}.
 values.append(0)
 ```
 """
-OTHER = '```{python}\nopen("runs.log", "a").write("other ")\n```'
+OTHER = '```{python}\nopen("../runs.log", "a").write("other ")\n```'
 
 
 @pytest.fixture
@@ -35,12 +35,12 @@ def preview(course):
     course.write("analyses/tools.py", "factor = 3\n")
     with previewing(course) as running:
         running.wait_for("Value [6].")
-        (course.root / "runs.log").write_text("")
+        (course.root.parent / "runs.log").write_text("")
         yield running
 
 
 def runs(course):
-    return (course.root / "runs.log").read_text().split()
+    return (course.root.parent / "runs.log").read_text().split()
 
 
 def test_each_edit_reruns_only_what_it_touched(course, preview):
@@ -82,6 +82,17 @@ def test_errors_show_in_the_page_until_they_are_mended(course, preview):
     course.settings("")
     course.write("analyses/tools.py", "factor = 10\n")
     preview.wait_for("Value [20]")
+
+
+def test_a_file_that_a_page_wrote_is_still_watched(course, preview):
+    course.page('```{python}\nopen("made.txt", "w").write("first")\n```\nWritten', "other.md")
+    preview.wait_for("Written", "other.html")
+    course.page("`{python} open('made.txt').read()`")
+    preview.wait_for("first")
+    course.page("No longer", "other.md")
+    preview.wait_for("No longer", "other.html")
+    course.write("made.txt", "second")
+    preview.wait_for("second")
 
 
 def test_it_answers_only_to_its_own_name(preview):

@@ -68,6 +68,15 @@ class Faults(list[StatpressError]):
             raise BuildError(self)
 
 
+@contextmanager
+def as_build_error() -> Iterator[None]:
+    """Lets a caller catch one kind of exception, whether there was one fault or many."""
+    try:
+        yield
+    except StatpressError as error:
+        raise BuildError([error]) from None
+
+
 def suggest(name: object, choices: Iterable[object]) -> str:
     """A hint for a name that isn't among `choices`: the nearest one, or else a list of them."""
     known = {_folded(choice): str(choice) for choice in choices}

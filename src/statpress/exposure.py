@@ -7,7 +7,7 @@ from statpress.course.settings import FILE
 from statpress.errors import Faults, Place, StatpressError
 from statpress.exhibits.numbers import counted
 from statpress.options import Options
-from statpress.pages.blocks import Page
+from statpress.pages.blocks import Division, Page, descend
 from statpress.pages.edition import Edition
 from statpress.pages.reading import read_pages
 
@@ -35,5 +35,11 @@ def _withheld(edition: Edition, pages: Sequence[Page]) -> Iterator[str]:
     for page in pages:
         if not edition.includes(page):
             yield f"{page.name} is {'a draft' if page.front.draft else 'not yet released'}"
-        elif count := edition.cut(page).withheld:
-            yield f"{page.name} has {counted(count, 'withheld solution')}"
+        elif (cut := edition.cut(page)).withheld:
+            yield f"{page.name} has {counted(cut.withheld, 'withheld solution')}"
+        elif _content(cut) < _content(page):
+            yield f"{page.name} has content that only another profile shows"
+
+
+def _content(page: Page) -> int:
+    return sum(not isinstance(block, Division) for block in descend(page.blocks))

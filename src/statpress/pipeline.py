@@ -1,7 +1,8 @@
 """A build, from top to bottom: load, parse, choose the edition, run, link, write, publish."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from statpress.cache import Cache
@@ -10,7 +11,7 @@ from statpress.course.feeds import with_feeds
 from statpress.course.folder import STATE_FOLDER, Course, load_course
 from statpress.course.params import check_declared, resolve
 from statpress.course.schema import merged
-from statpress.errors import BuildError, Faults, Place, StatpressError, suggest
+from statpress.errors import Faults, Place, StatpressError, as_build_error, suggest
 from statpress.options import Options
 from statpress.output import OutputFolder
 from statpress.pages.blocks import Page
@@ -20,13 +21,10 @@ from statpress.pages.linking import link
 from statpress.pages.navigation import navigation
 from statpress.pages.reading import read_pages
 from statpress.painter import Painter
-from statpress.runner import Job, Outcome, Runner
+from statpress.runner import Job, Progress, Runner
 from statpress.workers import Scheduler
 from statpress.writers.formats import write_site
 from statpress.writers.site import Site
-
-# Hears of each page as it finishes: its name, how many are done, and how many there are.
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -38,39 +36,42 @@ class Report:
     size: int
 
 
+@as_build_error()
 def build(
     options: Options, painter: Painter, progress: Progress, runner: Runner | None = None
 ) -> Report:
     """Raises BuildError with every fault found, and then the output folder is as it was."""
-    faults, runner = Faults(), runner or Runner()
+    faults, runner, scheduler = Faults(), runner or Runner(), Scheduler(options.jobs)
+
+    course = load_course(options.course, options.profile, options.data)
+    output = OutputFolder.for_course(options.output_folder(course.root), course)
+    course = with_feeds(course, options.offline, options.cache, runner.feeds)
+    cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
+    painter.begin(cache)
+
+    pages = read_pages(course, faults, options.drafts)
+    edition = Edition(course, options.moment(), options.solutions or None, options.drafts)
+    jobs = plan(edition, pages, options.params, faults)
+
+    draw = partial(painter.order, scheduler=scheduler)
+    documents = runner.run(jobs, scheduler, draw, progress, faults)
+    faults += painter.failures()
+    faults += [] if faults else _unread_data(course, documents)
+
+    absent = set(course.page_files()) - {document.page.path for document in documents}
+    link(course, documents, absent, faults)
     with faults.collecting():
-        course = load_course(options.course, options.profile, options.data)
-        output = OutputFolder.for_course(options.output_folder(course.root), course)
-        course = with_feeds(course, options.offline, options.cache, runner.feeds)
-        cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
-        painter.begin(cache)
-
-        pages = read_pages(course, faults, options.drafts)
-        edition = Edition(course, options.moment(), options.solutions or None, options.drafts)
-        jobs = plan(edition, pages, options.params, faults)
-
-        scheduler = Scheduler(options.jobs)
-        documents = _run(jobs, runner, scheduler, painter, progress, faults)
-
-        absent = set(course.page_files()) - {document.page.path for document in documents}
-        link(course, documents, absent, faults)
         contents = navigation(course, documents, absent)
-        faults.raise_if_any()
-        _check_data_was_used(course, documents)
+    faults.raise_if_any()
 
-        formats = options.formats or course.settings.formats
-        url = options.url or course.settings.url
-        site = Site(course, contents, formats, url, edition, painter.svg, cache, scheduler)
-        files = write_site(site)
-        output.publish(files)
-        cache.trim()
-        return Report(site, edition, output, pages, sum(map(len, files.values())))
-    raise BuildError(faults)
+    formats = options.formats or course.settings.formats
+    url = options.url or course.settings.url
+    site = Site(course, contents, formats, url, edition, painter.svg, cache, scheduler)
+    files = write_site(site)
+
+    output.publish(files)
+    cache.trim()
+    return Report(site, edition, output, pages, sum(map(len, files.values())))
 
 
 def plan(
@@ -92,43 +93,11 @@ def plan(
     return jobs
 
 
-def _run(
-    jobs: Sequence[Job],
-    runner: Runner,
-    scheduler: Scheduler,
-    painter: Painter,
-    progress: Progress,
-    faults: Faults,
-) -> list[Document]:
-    outcomes: dict[str, Outcome] = {}
-
-    def receiver(job: Job) -> Callable[[Outcome], None]:
-        def receive(outcome: Outcome) -> None:
-            outcomes[job.page.name] = outcome
-            if isinstance(outcome, Document):
-                painter.order(outcome, scheduler)
-            progress(job.page.name, len(outcomes), len(jobs))
-
-        return receive
-
-    runner.prepare(jobs, scheduler.jobs)
-    for job in jobs:
-        runner.submit(job, scheduler, receiver(job))
-    scheduler.wait()
-
-    documents = []
-    for outcome in (outcomes[job.page.name] for job in jobs):
-        with faults.collecting():
-            if not isinstance(outcome, Document):
-                raise outcome
-            documents.append(outcome)
-    faults += painter.failures()
-    return documents
-
-
-def _check_data_was_used(course: Course, documents: Sequence[Document]) -> None:
+def _unread_data(course: Course, documents: Sequence[Document]) -> list[StatpressError]:
     """A misspelt `--data` would quietly build with the usual table."""
-    used = {use.name for document in documents for use in document.data}
-    for name in course.replaced_data.keys() - used - course.data_names():
-        cause = f"no page reads a data set {name!r}"
-        raise StatpressError(cause, suggest(name, sorted(used)), Place("--data"))
+    used = sorted({use.name for document in documents for use in document.data})
+    return [
+        StatpressError(f"no page reads a data set {name!r}", suggest(name, used), Place("--data"))
+        for name in course.replaced_data
+        if name not in {*used, *course.data_names()}
+    ]

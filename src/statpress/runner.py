@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from statpress import workers
@@ -9,7 +10,7 @@ from statpress.course.current import Draw, Rejected, Sitting
 from statpress.course.folder import Course
 from statpress.course.params import Params
 from statpress.datasets.copies import Copy
-from statpress.errors import BuildError, Place, StatpressError
+from statpress.errors import BuildError, Faults, Place, StatpressError
 from statpress.pages.blocks import Page
 from statpress.pages.composing import Composition
 from statpress.pages.document import Document
@@ -20,6 +21,8 @@ from statpress.workers import Scheduler, Task, Worker
 
 MOST_ATTEMPTS = 100
 
+# Hears of each page as it finishes: its name, how many are done, and how many there are.
+Progress = Callable[[str, int, int], None]
 Outcome = Document | StatpressError | BuildError
 
 
@@ -32,6 +35,10 @@ class Job:
     params: Params
     draw: Draw
 
+    @property
+    def timeout(self) -> float:
+        return self.page.front.timeout or self.course.settings.timeout
+
 
 @dataclass(frozen=True)
 class Rejection:
@@ -43,6 +50,36 @@ class Runner:
 
     def __init__(self) -> None:
         self.feeds: dict[str, Copy] = {}
+
+    def run(
+        self,
+        jobs: Sequence[Job],
+        scheduler: Scheduler,
+        on_document: Callable[[Document], None],
+        progress: Progress,
+        faults: Faults,
+    ) -> list[Document]:
+        """The Documents of the jobs that succeed, in order. `on_document` hears of each at once."""
+        outcomes: dict[str, Outcome] = {}
+
+        def receive(name: str, outcome: Outcome) -> None:
+            outcomes[name] = outcome
+            if isinstance(outcome, Document):
+                on_document(outcome)
+            progress(name, len(outcomes), len(jobs))
+
+        self.prepare(jobs, scheduler.jobs)
+        for job in jobs:
+            self.submit(job, scheduler, partial(receive, job.page.name))
+        scheduler.wait()
+
+        documents = []
+        for outcome in (outcomes[job.page.name] for job in jobs):
+            with faults.collecting():
+                if not isinstance(outcome, Document):
+                    raise outcome
+                documents.append(outcome)
+        return documents
 
     def prepare(self, jobs: Sequence[Job], at_once: int) -> None:
         preload([job.page for job in jobs], at_once)
@@ -74,8 +111,7 @@ def page_task(
             outcome = StatpressError(cause, "ask less of a draw in require()", task.place)
         finish(outcome, worker)
 
-    timeout = job.page.front.timeout or job.course.settings.timeout
-    task = Task(function, (job,), retry_or_finish, Place(job.page.name), timeout=timeout)
+    task = Task(function, (job,), retry_or_finish, Place(job.page.name), timeout=job.timeout)
     return task
 
 

@@ -126,6 +126,20 @@ def test_matplotlib_and_seaborn_figures_show_once_each(course):
     assert [notice.place.line for notice in report.site.documents[0].notices] == [3, 3, 18]
 
 
+@pytest.mark.parametrize(
+    ("last", "text"),
+    [
+        ("1.5, 2", "(1.5, 2)"),
+        ("plt.xlim(0, 1)", None),
+        ("plt.boxplot([1])", None),
+        ("plt.xticks([1])", None),
+    ],
+)
+def test_beside_a_figure_a_result_shows_but_plotting_noise_does_not(course, last, text):
+    html = course.article(shown(f"import matplotlib.pyplot as plt\nplt.plot([1])\n{last}"))
+    assert re.findall("<samp>(.*)</samp>", html) == ([text] if text else [])
+
+
 def test_a_function_of_analyses_can_be_listed(course):
     course.write("analyses/tools.py", "def double(x):\n    return 2 * x\n")
     page = shown("import statpress as sp\nfrom analyses.tools import double\nsp.source(double)")

@@ -19,6 +19,9 @@ def solution(inside):
     [
         "::: solution\nSECRET\n:::",
         ":::Solution\nSECRET\n:::",
+        "1. ```python\n   x\n   ```\n\n::: solution\nSECRET\n:::\n\n2. ```python\n   y\n   ```",
+        "Type \\<!-- to begin.\n\n::: solution\nSECRET\n:::\n\nEnd with -->",
+        "::: solution\nSee.[^a]\n:::\n\n[^a]: It is {{ 'SEC' ~ 'RET' }}.",
         ":::: {.solution}\nSECRET\n::::",
         "::: { .solution }\nSECRET\n::: ",
         "::: {#sol-one}\nSECRET\n:::",
@@ -46,6 +49,8 @@ def test_solutions_are_withheld_unless_asked_for(course, hidden):
         ("Text ::: solution\nSECRET", 1),
         ("> ::: solution\n> SECRET", 1),
         ("SECRET\n:::", 2),
+        ("<!-- exam -->\n---\ndraft: true\n---\nSECRET", 3),
+        ("<!-- BEGIN SOLUTION -->\nSECRET\n<!-- END SOLUTION -->", 1),
         ('<div class="solution">SECRET</div>', 1),
         ("```{python}\nx = 'SECRET'  # SOLUTION\n```", 2),
         ("::: exercise points=2\n:::", 1),
@@ -164,6 +169,25 @@ def test_release_times_are_read_on_the_courses_clock(course, typed, moment):
     )
     files = files_of(course.site)
     assert "later.html" not in files and b"ONLY" not in files.values()
+
+
+def test_front_matter_may_open_with_a_comment(course):
+    course.page("---\n\n# not before May\nrelease: 2999-05-01\n---\nSECRET", "later.md")
+    assert course.text("---\n\nA rule, then text\n\n---") == "A rule, then text"
+    assert not (course.site / "later.html").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("_quarto.yml", "project:\n  render: ['*.qmd', '!key.qmd']"),
+        ("_quarto.yml", "website:\n  drafts: [key.qmd]"),
+        ("handouts/_metadata.yml", "draft: true"),
+    ],
+)
+def test_quartos_ways_of_withholding_a_page_are_never_ignored(course, name, text):
+    course.write(name, text)
+    assert course.error("SECRET", "key.qmd").place.file == name
 
 
 def test_a_half_written_draft_stops_nothing(course):

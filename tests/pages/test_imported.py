@@ -73,6 +73,14 @@ def test_a_notebook_runs_on_request_and_names_the_failing_cell(course):
         [code("### BEGIN HIDDEN TESTS\nassert SECRET\n### END HIDDEN TESTS")],
         [code("def f(): ...", tags=["solution"]), code("y = f()"), code("y", printed("SECRET"))],
         [code("m.fit(1)", tags=["solution"]), code("%time m.coef", printed("SECRET"))],
+        [code("fit = m.fit(1)", tags=["solution"]), code("m.coef", printed("SECRET"))],
+        [code("### BEGIN SOLUTIONS\nSECRET\n### END SOLUTIONS")],
+        [
+            markdown(
+                "SECRET\n=== BEGIN MARK SCHEME ===\n1\n=== END MARK SCHEME ===",
+                metadata={"nbgrader": {"solution": True}},
+            )
+        ],
         [markdown("::: solution"), code("SECRET"), markdown(":::")],
     ],
 )
@@ -83,10 +91,9 @@ def test_a_notebooks_solutions_are_withheld(course, cells):
 
 
 def test_stored_outputs_that_no_solution_touched_are_kept(course):
-    solved = code("import numpy as np\nnp.sort(data)\ndef f(x): data = 1", tags=["solution"])
-    assert course.text(notebook(solved, code("np.sum(data)", printed("6"))), "page.ipynb").endswith(
-        "6"
-    )
+    solved = code("import numpy as np\nx = y = np.sort(data)\ndata.head()", tags=["solution"])
+    later = code("y = 2\nnp.plot(data, y, x='x')  # x", printed("kept"))
+    assert course.text(notebook(solved, later), "page.ipynb").endswith("kept")
 
 
 def test_students_get_the_cell_with_a_gap(course):

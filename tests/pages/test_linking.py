@@ -80,6 +80,8 @@ def test_references_reach_across_pages_and_prefer_their_own(course):
         ("[a]({{ 'javascript:alert(1)' }})", "can't be linked", ""),
         ("[a](_answers.md)", "not a page", ""),
         (r"$a = \eqref{eq-one}$", "inside a formula", "into the text"),
+        ("[^a]: one\n[^a]: two", "two texts", ""),
+        ('```{=html}\n<img src="gone.png">\n```', "not be published", "![alt text]"),
         ("a[^none]", "has no text", ""),
         ("[@nobody]", "no entry", "bibliography"),
     ],

@@ -46,6 +46,7 @@ TYPED = [
     "<details>\n<summary>More</summary>\n\n- *a*\n- b\n\n</details>",
     "<div>\n*as typed*\n</div>",
     "[text][key] and [key]\n\n[key]: https://example.com",
+    "A\n\n[Hint]: use the normal equations.\n\nB [c]",
     "a < b and c > d & e",
 ]
 

@@ -85,6 +85,7 @@ def test_loops_and_macros_write_markdown(course):
         ("{{ '%.2f' | format(nan) }}", "not a number", ""),
         ("{{ [1, nan] }}", "nan", ""),
         ("$\\val{1 / np.float64('inf') + nan}$", "nan", ""),
+        ("{{ nan | int }}", "NaN", ""),
         ("{{ nothing }}", "None", ""),
         ("{{ frame.count }}", "function", '["name"]'),
         ("{{ frame }}", "DataFrame", "cell"),

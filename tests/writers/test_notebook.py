@@ -178,7 +178,7 @@ def test_a_workbook_with_a_solutions_sheet_is_refused(course):
         """,
         formats=("ipynb",),
     )
-    assert "data/book.xlsx, whose sheet 'truth' only a solution reads" in error.cause
+    assert "data/book.xlsx, whose sheet 'truth' may be only a solution's" in error.cause
 
 
 def test_a_notebook_away_from_its_files_says_where_they_are(tmp_path, monkeypatch):

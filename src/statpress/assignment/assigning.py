@@ -22,8 +22,7 @@ from statpress.errors import Place, StatpressError, suggest
 from statpress.exhibits.numbers import counted
 from statpress.options import Options
 from statpress.pages.document import Document
-from statpress.pipeline import Progress
-from statpress.runner import Job
+from statpress.runner import Job, Progress
 
 _LIBRARIES = ("statpress", "numpy", "pandas", "scipy", "matplotlib", "typst")
 

@@ -45,24 +45,24 @@ class Course:
         if not path.resolve().is_relative_to(self.root):
             cause = f"{self.name_of(path)} lies outside the course, so it can't be published"
             raise StatpressError(cause, "copy the file into the course's folder", place)
-        neighbours = {
-            unicodedata.normalize("NFC", other.name): other
-            for other in (path.parent.iterdir() if path.parent.is_dir() else ())
-        }
+        listing = os.listdir(path.parent) if path.parent.is_dir() else []  # noqa: PTH208
         # Matching the listing finds what only a forgiving file system would, such as wrong case.
-        found = neighbours.get(unicodedata.normalize("NFC", path.name))
+        spellings = [path.name, *(unicodedata.normalize(f, path.name) for f in ("NFC", "NFD"))]
+        found = next((path.with_name(name) for name in spellings if name in listing), None)
         if found is None or not found.is_file():
-            hint = suggest(path.name, sorted(neighbours))
+            hint = suggest(path.name, sorted(listing))
             raise StatpressError(f"there is no file {self.name_of(path)}", hint, place)
         return found
 
-    def page_files(self) -> list[Path]:
+    def is_page(self, path: Path) -> bool:
         """Names that begin with `_` or `.` are includes and editors' files, not pages."""
-        files = [
-            path
-            for path in _visible_files(self.handouts)
-            if path.suffix.lower() in PAGE_SUFFIXES and path.stem.upper() != "README"
-        ]
+        if not path.is_relative_to(self.handouts) or path.suffix.lower() not in PAGE_SUFFIXES:
+            return False
+        is_hidden = any(part[0] in "._" for part in path.relative_to(self.handouts).parts)
+        return not is_hidden and path.stem.upper() != "README"
+
+    def page_files(self) -> list[Path]:
+        files = filter(self.is_page, _visible_files(self.handouts))
         return sorted(files, key=lambda path: natural_order(self.name_of(path)))
 
     def data_file(self, name: str) -> Path:

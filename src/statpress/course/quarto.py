@@ -56,7 +56,11 @@ def project_defaults(root: Path, notices: Notices) -> dict[str, Any]:
     if not isinstance(raw, dict):
         return {}
     site = raw.pop("website", None) or raw.pop("book", None) or {}
-    raw.pop("project", None)
+    project = raw.pop("project", None) or {}
+    # Each of these can keep a page or its code out of Quarto's site, so none may be passed over.
+    hint = "mark pages with `draft: true`, and set cell options in course.toml or in each page"
+    for key in {"render", "drafts"} & {*project, *site}:
+        raise StatpressError(f"Quarto's `{key}` is not supported", hint, origin.find((key,)))
     ours = translate(raw, origin, notices)
     kept = {key: ours.pop(key) for key in ("cells", "language", "bibliography") if key in ours}
     notices += [_ignored(key, origin) for key in ours if key != "toc"]
@@ -75,6 +79,8 @@ def _page_names(value: object) -> Iterator[str]:
 def _put(ours: dict[str, Any], key: str, value: object) -> None:
     if key in _CELL_KEYS:
         ours["cells"] = {**ours.get("cells", {}), key: value}
+    elif _RENAMED.get(key, key) == "description" and "description" in ours:
+        ours["description"] = f"{str(ours['description']).rstrip('.')}. {value}"
     else:
         ours[_RENAMED.get(key, key)] = value
 

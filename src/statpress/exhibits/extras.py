@@ -43,7 +43,7 @@ def download(frame: "pd.DataFrame", name: str) -> Download:
     if not re.fullmatch(r"\w[\w .-]*", name):
         hint = 'use letters, digits, spaces and hyphens, as in "my-cars.csv"'
         raise StatpressError(f"{name!r} can't be the name of a download", hint)
-    if any(frame.index.names):
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
         frame = frame.reset_index()
     cells = frame.astype(object).where(frame.notna(), "")
     rows = [tuple(frame.columns), *cells.itertuples(index=False, name=None)]
@@ -59,5 +59,5 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell)
+    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-].|[\t\r]", cell)
     return f"'{cell}" if is_formula else cell

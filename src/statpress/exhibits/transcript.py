@@ -77,9 +77,15 @@ def _columns(mark: marks.Mark, x: str, y: str) -> Columns:
 
 
 def _thinned(columns: Columns, most: int) -> Columns:
-    count = len(columns[0][1])
-    rows = np.linspace(0, count - 1, min(count, most)).round().astype(int)
-    return [(name, np.asarray(values)[rows]) for name, values in columns]
+    """Evenly spaced rows, and those where the last column is least and greatest."""
+    count, heights = len(columns[0][1]), np.asarray(columns[-1][1])
+    if count <= most:
+        return columns
+    rows = np.linspace(0, count - 1, most).round().astype(int)
+    if heights.ndim == 1 and np.isfinite(heights).any():
+        rows = np.union1d(rows, [np.nanargmin(heights), np.nanargmax(heights)])
+    (name, first), *rest = [(name, np.asarray(values)[rows]) for name, values in columns]
+    return [(f"{name} ({len(rows)} of {count})", first), *rest]
 
 
 def _table(columns: Columns, *titles: str) -> Table:

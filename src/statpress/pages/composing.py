@@ -48,7 +48,7 @@ class Composition:
         if not result.title:
             result.title = _take_title(result.body) or [title_from_name(Path(self.page.url).stem)]
         result.params, result.streams = self.kernel.params, self.kernel.sitting.streams
-        result.values = self.prose.values
+        result.values = self.prose.shown_values()
         result.data = list(self.kernel.sitting.data_used.values())
         result.read, result.written = frozenset(self.kernel.read), frozenset(self.kernel.written)
         return result

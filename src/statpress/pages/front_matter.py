@@ -13,7 +13,10 @@ from statpress.errors import Place, StatpressError
 from statpress.pages.blocks import Cell, CellOptions, FrontMatter
 
 _FRONT = re.compile(
-    r"\s*?^--- *\n(?!\s*\n\s*[^\s:]*(?: [^:\n]*)?\n)(.*?)^(?:---|\.\.\.) *$\n?", re.S | re.M
+    r"\s*?^--- *\n(?=(?:\s*#[^\n]*\n)*\s*(?:[\w-]+ *:|---))(.*?)^(?:---|\.\.\.) *$\n?", re.S | re.M
+)
+RELEASE_SETTING = re.compile(
+    r"^(draft: *true|release: *\d|solutions(-after: *\d|: *withhold))", re.M
 )
 _OPTION = re.compile(r"# ?\| ?(.*)")
 # Typed as they would be in prose, with colons, braces and backslashes that YAML would trip on.
@@ -36,6 +39,11 @@ def split_front_matter(text: str, name: str) -> tuple[Origin, Origin]:
         hint = "put a line of exactly three hyphens, `---`, before and after the settings"
         raise StatpressError("the front matter is not opened and closed", hint, Place(name, 1))
     return Origin("", Place(name, 1)), Origin(text, Place(name, 1))
+
+
+def misplaced_setting(place: Place) -> StatpressError:
+    hint = "front matter comes first in a page, between two `---` lines"
+    return StatpressError("this setting would withhold nothing here", hint, place)
 
 
 def parse_front_matter(

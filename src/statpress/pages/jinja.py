@@ -100,6 +100,8 @@ def _environment() -> Environment:
     )
     environment.filters |= {name: _defined(function) for name, function in FILTERS.items()}
     environment.filters |= {"listed": _listed, "markdown": AsMarkdown}
+    # Jinja's own turn NaN, and anything else that isn't a number, into zero.
+    environment.filters |= {"int": int, "float": float}
     environment.filters |= {"e": printed, "escape": printed}
     environment.globals |= {function.__name__: function for function in BUILTINS}
     return environment

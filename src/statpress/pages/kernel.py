@@ -39,10 +39,7 @@ class Kernel:
         with outputs.capturing() as shown:
             try:
                 with _figure_size(cell.options):
-                    value = self._execute(cell)
-                    # A plotting call's return value is of no interest beside its figure.
-                    if not (outputs.has_open_figures() and isinstance(value, tuple | list | dict)):
-                        outputs.display(value)
+                    outputs.display_last(self._execute(cell))
                     outputs.show_open_figures()
             except (Exception, SystemExit) as error:
                 explained = self.explain(error, cell.place)

@@ -74,6 +74,9 @@ class _Linker:
         elif isinstance(part, RawHtml):
             if request := _OUTSIDE_REQUEST.search(part.html):
                 raise _outside(request[1], place)
+            if image := re.search(r"""<img\s[^<>]*?src=["'](?!data:)([^"']+)""", part.html):
+                cause = f"this HTML shows {image[1]}, which would not be published"
+                raise StatpressError(cause, f"show it with ![alt text]({image[1]})", place)
         elif isinstance(part, Element):
             if request := _OUTSIDE_REQUEST.search(part.attrs.get("style", "")):
                 raise _outside(request[1], place)

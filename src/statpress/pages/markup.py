@@ -21,7 +21,7 @@ _TOKEN = re.compile("\ue000(\\d+)\ue001")
 _HTML_TOKEN = re.compile("(?:<p>)?\ue002(\\d+)\ue003(?:</p>)?")
 _NOTE_TEXT = re.compile(r"^\[\^([^\]\s]+)\]: *(.*(?:\n(?!\[\^)(?:\S.*|\n* +\S.*))*)", re.M)
 _NOTE_CALL = re.compile(r"(?<!\\)\[\^([^\]\s]+)\]|(?<![\\\[])\^\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
-_LINK_TARGET = re.compile(r"^ {0,3}\[[^\]^][^\]]*\]: +\S.*$", re.M)
+_LINK_TARGET = re.compile(r"^ {0,3}\[[^\]^][^\]]*\]: +\S+(?: +[\"'(].*[\"')])? *$", re.M)
 _BARE_ADDRESS = re.compile(r"(https?://[^\s<>“”\ue000]*[\w/=])")
 VOID_TAGS = frozenset(
     ["area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
@@ -61,6 +61,7 @@ class Stash:
 
     def __init__(self) -> None:
         self._nodes: list[Node] = []
+        self.restored: set[str] = set()
 
     def token(self, node: Node) -> str:
         self._nodes.append(node)
@@ -68,6 +69,7 @@ class Stash:
 
     def restore(self, text: str) -> list[Node]:
         parts = _TOKEN.split(text)
+        self.restored.update(f"\ue000{index}\ue001" for index in parts[1::2])
         nodes = [self._nodes[int(part)] if index % 2 else part for index, part in enumerate(parts)]
         return [node for node in nodes if node != ""]
 
@@ -87,6 +89,11 @@ class Converter:
     def take_definitions(self, text: str) -> str:
         """`text` without its footnotes and link targets, which are kept for the whole page."""
         for name, note in _NOTE_TEXT.findall(text):
+            if name in self._notes:
+                cause = f"the footnote [^{name}] has two texts"
+                self._faults.append(
+                    StatpressError(cause, "rename one", self._locate(f"[^{name}]:"))
+                )
             self._notes[name] = re.sub(r"(?m)^ {1,4}", "", note)
         text = _NOTE_TEXT.sub("", text)
         self._targets += _LINK_TARGET.findall(text)

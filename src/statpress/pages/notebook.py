@@ -9,7 +9,12 @@ from typing import Any
 from statpress.course.schema import Origin
 from statpress.errors import Place, StatpressError
 from statpress.pages.blocks import Cell, Division
-from statpress.pages.front_matter import parse_cell, split_front_matter
+from statpress.pages.front_matter import (
+    RELEASE_SETTING,
+    misplaced_setting,
+    parse_cell,
+    split_front_matter,
+)
 from statpress.pages.parser import SOLUTION_MARKER, BlockParser, is_tagged_solution
 
 _HIDDEN_TESTS = re.compile(r"(BEGIN|END) +(?:HIDDEN +TESTS|MARK +SCHEME)\b", re.I)
@@ -70,13 +75,17 @@ class Notebook:
         # nbgrader's hidden tests and mark schemes give the answer away as much as a solution does.
         source = _HIDDEN_TESTS.sub(r"\1 SOLUTION", cell["source"])
         parts = _split_at_markers(source, place)
-        graded = metadata.get("nbgrader", {}).get("solution") and len(parts) == 1
+        graded = metadata.get("nbgrader", {}).get("solution") and not SOLUTION_MARKER.search(
+            cell["source"]
+        )
         whole = graded or is_tagged_solution(tags, place)
         if whole:
             parser.open(Division("solution", place))
         if cell["cell_type"] == "code":
             self._feed_code(cell, parts, tags, parser, execute)
         elif cell["cell_type"] != "markdown":
+            if RELEASE_SETTING.search(cell["source"]):
+                raise misplaced_setting(place)
             parser.notices.append(StatpressError("a raw cell is left out", "", place))
         elif "remove-cell" not in tags:
             for index, (text, start) in enumerate(parts):

@@ -33,7 +33,11 @@ _METHODS = {
     "image/png": "_repr_png_",
     "image/jpeg": "_repr_jpeg_",
 }
-_PLOTTING_NOISE = re.compile(r"\W*<(matplotlib|seaborn|Axes|Figure|BarContainer|Errorbar)|Text\(")
+_UNKNOWN = "(An interactive output, which only Jupyter can show.)"
+# What plotting calls return, alone or inside a tuple, a list or a dict.
+_PLOTTING_NOISE = re.compile(
+    r"<(matplotlib\.|seaborn\.|Axes\w*:|Figure size|\w+Container |a list of)|^\W*Text\("
+)
 
 
 @dataclass
@@ -103,8 +107,18 @@ def display(*values: Any, **_: Any) -> None:
                 _shown.append(photograph(figure))
         elif output := _output(value):
             _shown.append(output)
-        elif value is not None and not _PLOTTING_NOISE.match(text := _repr(value)):
+        elif value is not None and not _PLOTTING_NOISE.search(text := _repr(value)):
             add_text(_shown, "output", text + "\n")
+
+
+def display_last(value: Any) -> None:
+    """A cell's value, unless it is only the limits that a call such as `plt.xlim` gives back."""
+    pyplot = sys.modules.get("matplotlib.pyplot")
+    if pyplot and pyplot.get_fignums() and isinstance(value, tuple) and len(value) in (2, 4):
+        for axes in pyplot.gcf().axes:
+            if _repr(value) in map(_repr, (axes.get_xlim(), axes.get_ylim(), axes.axis())):
+                return
+    display(value)
 
 
 def show_open_figures() -> None:
@@ -113,11 +127,6 @@ def show_open_figures() -> None:
             if figure.axes or figure.images or figure.texts:
                 display(figure)
         pyplot.close("all")
-
-
-def has_open_figures() -> bool:
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    return bool(pyplot and pyplot.get_fignums())
 
 
 def _figure_of(value: Any) -> Any:
@@ -177,6 +186,8 @@ def stored_outputs(saved: Any) -> list[Output]:
             add_text(shown, "error", f"{output['ename']}: {output['evalue']}\n")
         elif kind := next((kind for kind in _METHODS if kind in output["data"]), None):
             shown.append(_rich(kind, "".join(output["data"][kind])))
-        elif not _PLOTTING_NOISE.match(text := "".join(output["data"].get("text/plain", ""))):
+        elif not _PLOTTING_NOISE.search(
+            text := "".join(output["data"].get("text/plain", _UNKNOWN))
+        ):
             add_text(shown, "output", text + "\n")
     return shown

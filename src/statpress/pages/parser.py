@@ -11,14 +11,19 @@ from statpress.course.text import read_text
 from statpress.errors import Faults, Place, StatpressError
 from statpress.pages.blocks import Block, Cell, Division, Prose
 from statpress.pages.divisions import open_division
-from statpress.pages.front_matter import parse_cell, split_front_matter
+from statpress.pages.front_matter import (
+    RELEASE_SETTING,
+    misplaced_setting,
+    parse_cell,
+    split_front_matter,
+)
 
-_FENCE = re.compile(r"( *)(`{3,}(?!.*`)|~{3,}) *(.*?) *")
+_FENCE = re.compile(r"( *(?:[-*+] +|\d+[.)] +)?)(`{3,}(?!.*`)|~{3,}) *(.*?) *")
 _COLONS = re.compile(r"( *):{3,}(.*)")
 _INCLUDE = re.compile(r""" *\{\{< *include +["']?(.+?)["']? *>\}\} *""")
-_CODE_SPAN = re.compile(r"(`+).+?\1")
+_CODE_SPAN = re.compile(r"(`+).+?\1|\\<")
 _BOTCHED_BLOCK = re.compile(r":::|^\W*[:;][:; ]+\{?\.?solution|^ *:: *$", re.I)
-SOLUTION_MARKER = re.compile(r"^[ \t]*(?:#+|=+) *(BEGIN|END) +SOLUTION\b.*", re.I | re.M)
+SOLUTION_MARKER = re.compile(r"^[ \t]*(?:#+|=+) *(BEGIN|END) +SOLUTIONS?\b.*", re.I | re.M)
 _ANY_MARKER = re.compile(rf"(?i:{SOLUTION_MARKER.pattern})|# *SOLUTION(?: NO PROMPT)? *$", re.M)
 DEEPEST = 20
 
@@ -70,6 +75,9 @@ class BlockParser:
             include = _INCLUDE.fullmatch(lines[at])
             end = _fence_end(lines, at, here) if fence else at + 1
             is_cell = fence and _runs(fence[3], here)
+            if fence and is_cell and fence[1].strip():
+                hint = "start it on the next line, indented as the item's text is"
+                raise StatpressError("a cell can't share a line with a list's marker", hint, here)
             if is_cell or colons or include:
                 self._prose(lines[start:at], place.down(start))
                 start = end
@@ -122,7 +130,9 @@ class BlockParser:
         if _BOTCHED_BLOCK.search(before):
             hint = "a block's `:::` has three colons and begins its own line"
             self.faults.append(StatpressError("this looks like a block but isn't", hint, place))
-        elif SOLUTION_MARKER.match(before):
+        elif RELEASE_SETTING.match(before):
+            self.faults.append(misplaced_setting(place))
+        elif SOLUTION_MARKER.match(before) or "BEGIN SOLUTION" in line:
             self.faults.append(_stray_marker(place))
         elif re.search(r"<\w+ [^>]*class=[\"']?[^>]*\bsolution", before, re.I):
             hint = "use a `::: solution` block"
@@ -158,7 +168,7 @@ class BlockParser:
         name = self.course.name_of(path)
         if name in (*including, place.file):
             raise StatpressError(f"{name} includes itself", "", place)
-        if path in self.course.page_files():
+        if self.course.is_page(path):
             cause = f"{name} is included here, but would also be published as a page of its own"
             raise StatpressError(cause, f"rename it _{path.name}", place)
         _, body = split_front_matter(read_text(path, name), name)

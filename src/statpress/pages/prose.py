@@ -36,10 +36,22 @@ class ProseRenderer:
     typesetter: Typesetter
     explain: Explain
     faults: Faults
-    values: list[tuple[str, str]] = field(default_factory=list)
     # What `{% set %}` and `{% macro %}` have defined, which later prose can use.
     defined: dict[str, Any] = field(default_factory=dict)
+    _values: dict[str, list[tuple[str, str]]] = field(default_factory=dict)
+    _untokened: list[tuple[str, str]] = field(default_factory=list)
     _waiting: list[tuple[Piece, Place, list[str]]] = field(default_factory=list)
+
+    def shown_values(self) -> list[tuple[str, str]]:
+        """As (expression, text). One in a footnote that nothing calls was never shown."""
+        return [
+            v for token, own in self._values.items() if token in self.stash.restored for v in own
+        ]
+
+    def _token(self, node: Node) -> str:
+        token = self.stash.token(node)
+        self._values[token], self._untokened = self._untokened, []
+        return token
 
     def render(self, text: str, place: Place, namespace: dict[str, Any]) -> str:
         """Markdown with tokens. A fault is collected, so that the rest is still checked."""
@@ -55,6 +67,12 @@ class ProseRenderer:
 
     def _render(self, text: str, place: Place, namespace: dict[str, Any], dialect: Dialect) -> str:
         pieces = scan(text, dialect)
+        for piece in pieces:
+            # The parser took this for code or a comment. Shown as text, it may be a solution.
+            if piece.kind == "markdown" and (block := re.search(r"(?m)^ *:::", piece.text)):
+                where = place.down(piece.line + piece.text.count("\n", 0, block.start()))
+                hint = "look above it for a code fence or a comment that isn't closed"
+                raise StatpressError("this block would be shown as text", hint, where)
         for piece in pieces if dialect == "md" else ():
             _check_meaning(piece, namespace, place.down(piece.line))
         if not any(_is_jinja(piece, dialect) for piece in pieces):
@@ -114,13 +132,14 @@ class ProseRenderer:
         if isinstance(value, jinja.AsMarkdown):
             return self.render_plain(str(value), place)
         text = self._text(expression, value)
-        return self.stash.token(text) if text else ""
+        return self._token(text) if text else ""
 
     def _text(self, expression: str, value: Any) -> str:
         text = jinja.printed(value)
         if re.search(r"\bnan\b", text) and re.search(r"format|%|~|\bstr|\bf[\"']", expression):
             raise StatpressError(f"the text {text!r} holds a value that is not a number")
-        self.values.append((" ".join(expression.split()), text))
+        if text:
+            self._untokened.append((" ".join(expression.split()), text))
         return text
 
     def _maths(self, piece: Piece, tex: str, place: Place) -> str:
@@ -128,7 +147,7 @@ class ProseRenderer:
             display, label = piece.kind == "display", piece.details.get("label", "")
             maths = self.typesetter.typeset(tex, place, display=display, label=label)
             # A formula that only defines commands leaves nothing to show.
-            return self.stash.token(maths) if "><m" in maths.mathml else ""
+            return self._token(maths) if "><m" in maths.mathml else ""
         return ""
 
     @contextmanager

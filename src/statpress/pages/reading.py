@@ -19,6 +19,13 @@ def read_pages(course: Course, faults: Faults, drafts: bool = False) -> list[Pag
     if not files:
         hint = "write one as handouts/NAME.md, .qmd or .ipynb"
         raise StatpressError("this course has no pages", hint, Place("handouts"))
+    for folder in sorted({folder for path in files for folder in path.parents}):
+        if folder.is_relative_to(course.handouts) and (folder / "_metadata.yml").exists():
+            place = Place(course.name_of(folder / "_metadata.yml"))
+            hint = "it may withhold pages or code: move its settings into them, and delete it"
+            faults.append(
+                StatpressError("Quarto's settings for a folder are not supported", hint, place)
+            )
     pages: dict[str, Page] = {}
     for path in files:
         with faults.collecting():

@@ -6,64 +6,81 @@ A page that is run needs none of this: without the solution, such a cell simply 
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from statpress.pages.blocks import Block, Cell, Division
 
+# Methods that alter their object even when their value is kept or shown.
+_ALTERING = re.compile(r"(partial_)?fit|train|set|add|append|extend|insert|update|pop|remove|sort$")
+
 
 def without_spoilers(blocks: Sequence[Block]) -> list[Block]:
-    return list(_moved(blocks, set(), set(), in_solution=False))
+    return list(_Tracker().moved(blocks, in_solution=False))
 
 
-def _moved(
-    blocks: Sequence[Block], spoiled: set[str], imported: set[str], in_solution: bool
-) -> Iterator[Block]:
-    for block in blocks:
-        if isinstance(block, Division):
-            inside = in_solution or block.kind == "solution"
-            yield replace(block, blocks=list(_moved(block.blocks, spoiled, imported, inside)))
-            continue
-        if not isinstance(block, Cell) or not block.options.eval:
-            yield block
-            continue
-        read, changed = _names(block.code, imported)
-        depends = bool(read & spoiled)
-        if in_solution or depends:
-            spoiled |= changed
-        if in_solution or not depends or not block.stored:
-            yield block
-            continue
-        yield replace(block, options=replace(block.options, eval=False))
-        output = replace(block, options=replace(block.options, echo=False), indent=0)
-        yield Division("solution", block.place, [output], indent=block.indent)
+@dataclass
+class _Tracker:
+    spoiled: set[str] = field(default_factory=set)
+    imported: set[str] = field(default_factory=set)
 
+    def moved(self, blocks: Sequence[Block], in_solution: bool) -> Iterator[Block]:
+        for block in blocks:
+            if isinstance(block, Division):
+                inside = in_solution or block.kind == "solution"
+                yield replace(block, blocks=list(self.moved(block.blocks, inside)))
+                continue
+            has_run = isinstance(block, Cell) and block.options.eval
+            depends = isinstance(block, Cell) and has_run and self._follow(block.code, in_solution)
+            if isinstance(block, Cell) and depends and block.stored and not in_solution:
+                yield replace(block, options=replace(block.options, eval=False))
+                output = replace(block, options=replace(block.options, echo=False), indent=0)
+                yield Division("solution", block.place, [output], indent=block.indent)
+            else:
+                yield block
 
-def _names(code: str, imported: set[str]) -> tuple[set[str], set[str]]:
-    """The names that code mentions, and those whose values it may change."""
-    words = set(re.findall(r"[^\W\d]\w*", code))
-    try:
-        tree = ast.parse(re.sub(r"(?m)^(\s*)(?:%+\w+ *|!.*)", r"\1", code))
-    except SyntaxError:
-        return words, words - imported
-    changed = set()
-    for node in _outside_functions(tree):
-        if isinstance(node, ast.alias):
-            imported.add((node.asname or node.name).partition(".")[0])
-        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
-            changed.add(node.name)
-        elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
-            changed.add(_root(node))
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            # A method called for its own sake, such as model.fit(), may alter its object.
-            is_method = isinstance(node.value.func, ast.Attribute)
-            changed.add(_root(node.value) if is_method else "")
-    return words, changed - imported
+    def _follow(self, code: str, in_solution: bool) -> bool:
+        """Whether the code reads a spoiled name. What it then changes is spoiled in turn."""
+        try:
+            statements = ast.parse(re.sub(r"(?m)^(\s*)(?:%+\w+ *|!.*)", r"\1", code)).body
+        except SyntaxError:
+            words = set(re.findall(r"[^\W\d]\w*", code)) - self.imported
+            if depends := in_solution or bool(words & self.spoiled):
+                self.spoiled |= words
+            return depends
+        depends = in_solution
+        for statement in statements:
+            read = {n.id for n in ast.walk(statement) if isinstance(n, ast.Name)}
+            targets = statement.targets if isinstance(statement, ast.Assign) else []
+            bound = {target.id for target in targets if isinstance(target, ast.Name)}
+            if isinstance(statement, ast.Assign):
+                read -= bound - {n.id for n in ast.walk(statement.value) if isinstance(n, ast.Name)}
+            depends = depends or bool(read & self.spoiled)
+            changed = self._changed(statement, is_last=statement is statements[-1])
+            self.spoiled = self.spoiled | changed if depends else self.spoiled - bound
+        return depends
+
+    def _changed(self, statement: ast.stmt, is_last: bool) -> set[str]:
+        changed = set()
+        # A method called for its own sake must do something, unless the cell shows its value.
+        for_effect = statement.value if isinstance(statement, ast.Expr) and not is_last else None
+        for node in _outside_functions(statement):
+            if isinstance(node, ast.alias):
+                self.imported.add((node.asname or node.name).partition(".")[0])
+            elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+                changed.add(node.name)
+            elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+                changed.add(_root(node))
+            elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+                in_place = any(keyword.arg == "inplace" for keyword in node.keywords)
+                if node is for_effect or in_place or _ALTERING.match(node.func.attr):
+                    changed.add(_root(node))
+        return changed - self.imported
 
 
 def _outside_functions(node: ast.AST) -> Iterator[ast.AST]:
-    for child in ast.iter_child_nodes(node):
-        yield child
-        if not isinstance(child, ast.FunctionDef | ast.ClassDef | ast.Lambda | ast.comprehension):
+    yield node
+    if not isinstance(node, ast.FunctionDef | ast.ClassDef | ast.Lambda | ast.comprehension):
+        for child in ast.iter_child_nodes(node):
             yield from _outside_functions(child)
 
 

@@ -88,8 +88,7 @@ class KeepingRunner(Runner):
             done(outcome)
 
         if alive:
-            timeout = job.page.front.timeout or settings.timeout
-            task = Task(replay_page, (job,), finish, Place(name), lambda: alive, timeout)
+            task = Task(replay_page, (job,), finish, Place(name), lambda: alive, job.timeout)
         else:
             self._forget(name)
             task = page_task(job, partial(run_page, keep=True), finish, scheduler)

@@ -1,5 +1,6 @@
 """Builds into the preview's own folder, again after every edit, until the author stops it."""
 
+import hashlib
 import multiprocessing
 import shutil
 import socket
@@ -13,7 +14,7 @@ import click
 
 from statpress import console, workers
 from statpress.cache import make_state_folder
-from statpress.course.folder import RECORD, STATE_FOLDER, course_root, name_in
+from statpress.course.folder import RECORD, STATE_FOLDER, course_root, load_course, name_in
 from statpress.errors import BuildError, StatpressError
 from statpress.options import Options
 from statpress.painter import Painter
@@ -32,7 +33,7 @@ def preview(options: Options, port: int | None) -> None:
 
     context: Any = multiprocessing.get_context(workers.START_METHOD)
     connection, theirs = context.Pipe()
-    watched = [root, *(path.resolve() for path in options.data.values())]
+    watched = [root, *_outside_data(options)]
     server = context.Process(target=serve, args=(listener, folder, watched, theirs, connection))
     server.start()
     theirs.close()
@@ -45,6 +46,16 @@ def preview(options: Options, port: int | None) -> None:
     finally:
         server.kill()
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _outside_data(options: Options) -> list[Path]:
+    """The tables beyond the course's folder that it names when the preview starts."""
+    paths = list(options.data.values())
+    with suppress(StatpressError, BuildError):
+        entries = load_course(options.course, options.profile).settings.data.values()
+        paths += [options.course / entry.path for entry in entries if entry.path]
+    files = [path.resolve() for path in paths if path.is_file()]
+    return [path for path in files if not path.is_relative_to(options.course)]
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -60,6 +71,7 @@ def _follow_edits(options: Options, painter: Painter, server: Any) -> None:
     from statpress.preview.keeping import KeepingRunner
 
     told: set[str] = set()
+    hashes: dict[str, str] = {}
     # Its first message says that it is watching.
     server.recv()
     with closing(KeepingRunner()) as runner:
@@ -72,19 +84,32 @@ def _follow_edits(options: Options, painter: Painter, server: Any) -> None:
             except BuildError as error:
                 server.send(str(error))
                 console.failure(error, "the preview is waiting for an edit")
-            changed = _next_edit(server, options.course, ignored=runner.written)
+            while runner.written:
+                name = runner.written.pop()
+                hashes[name] = _hash(options.course / name)
+            changed = _next_edit(server, options.course, hashes)
             click.echo(f"Changed: {', '.join(list(changed)[:5])}{', …' * (len(changed) > 5)}")
             runner.forget_readers_of(changed)
 
 
-def _next_edit(server: Any, root: Path, ignored: set[str]) -> dict[str, Path]:
+def _next_edit(server: Any, root: Path, hashes: dict[str, str]) -> dict[str, Path]:
+    """A file that is as it was last seen is no edit, so pages can't set off their own rebuilds."""
     while True:
         paths = server.recv()
         while server.poll():
             paths |= server.recv()
         named = {name_in(root, path): path for path in sorted(paths) if _is_source(path, root)}
-        if changed := {name: path for name, path in named.items() if name not in ignored}:
+        now = {name: _hash(path) for name, path in named.items()}
+        changed = {n: path for n, path in named.items() if not now[n] or hashes.get(n) != now[n]}
+        hashes |= now
+        if changed:
             return changed
+
+
+def _hash(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
 
 
 def _is_source(path: Path, root: Path) -> bool:

@@ -1,4 +1,4 @@
-"""What the formats that are printed or filled in say about a box."""
+"""What every format says about a box."""
 
 from collections.abc import Sequence
 

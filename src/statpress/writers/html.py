@@ -7,8 +7,6 @@ from html import escape
 from statpress.cache import Cache
 from statpress.course.current import Answer
 from statpress.course.words import Words
-from statpress.exhibits.numbers import plain
-from statpress.pages.divisions import CALLOUTS
 from statpress.pages.document import (
     SITE,
     Box,
@@ -28,6 +26,7 @@ from statpress.pages.document import (
     plain_text,
 )
 from statpress.pages.markup import VOID_TAGS
+from statpress.writers.captions import box_heading, points
 from statpress.writers.figures import FigureWriter
 from statpress.writers.highlight import highlighted
 from statpress.writers.images import sized
@@ -175,16 +174,10 @@ class HtmlWriter:
         return number + self.nodes(part.caption)
 
     def _box(self, box: Box) -> str:
-        name, title = (
-            escape(f"{self._words[box.kind]} {box.number}".strip()),
-            self.nodes(box.caption),
-        )
-        if title and box.kind in CALLOUTS:
-            name, title = title, ""
+        name, title = map(self.nodes, box_heading(box, self._words))
         heading = f"<b>{name}</b>" + (f" <span>{title}</span>" if title else "")
-        if box.points is not None:
-            unit = self._words["point" if box.points == 1 else "points"]
-            heading += f' <span class="points">{plain(box.points)} {escape(unit)}</span>'
+        if worth := points(box, self._words):
+            heading += f' <span class="points">{escape(worth)}</span>'
         kind = f'class="box {box.kind}"{_id(box)}'
         if box.kind == "solution":
             # A solution's footnotes stay folded with it.

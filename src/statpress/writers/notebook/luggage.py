@@ -58,9 +58,10 @@ def luggage(course: Course, document: Document, code: str) -> Luggage:
     modules = [
         content.decode(errors="replace") for n, content in files.items() if n.endswith(".py")
     ]
-    _check_workbooks(course, document, files, "\n".join([code, repr(data), *modules]))
+    _check_workbooks(document, files, "\n".join([code, repr(data), *modules]))
     printed = "\n".join(expression for expression, _ in document.values)
-    return Luggage(files, data, _used(document.params, _paths(f"{code}\n{printed}")))
+    uncommented = re.sub(r"(?m)(^|\s)#\s.*", "", code)
+    return Luggage(files, data, _used(document.params, _paths(f"{uncommented}\n{printed}")))
 
 
 def _may_travel(course: Course, name: str) -> bool:
@@ -76,30 +77,26 @@ def _may_travel(course: Course, name: str) -> bool:
     return True
 
 
-def _check_workbooks(
-    course: Course, document: Document, files: Mapping[str, bytes], code: str
-) -> None:
-    """A workbook travels whole, so it may have no sheet that only a withheld solution reads."""
+def _check_workbooks(document: Document, files: Mapping[str, bytes], code: str) -> None:
+    """A workbook travels whole, so a page that withholds a solution must read every sheet."""
     workbooks = [name for name in files if Path(name).suffix.lower() in SPREADSHEET_SUFFIXES]
     if not workbooks or not document.page.withheld:
         return
     from python_calamine import CalamineError, CalamineWorkbook
 
-    source = document.page.path.read_text(encoding="utf-8", errors="replace").replace('\\"', '"')
-    entries = course.settings.data.items()
-    source += repr([entry.sheet for name, entry in entries if _is_quoted(name, source)])
     for name in workbooks:
         try:
             sheets = CalamineWorkbook.from_filelike(io.BytesIO(files[name])).sheet_names
         except CalamineError:
             continue
-        for sheet in sheets[1:]:
-            if _is_quoted(sheet, source) and not _is_quoted(sheet, code):
-                raise StatpressError(
-                    f"the notebook would carry {name}, whose sheet {sheet!r} only a solution reads",
-                    "move that sheet to a file of its own",
-                    Place(document.page.name),
-                )
+        unnamed = [sheet for sheet in sheets if not _is_quoted(sheet, code)]
+        # Code that names no sheet reads the first.
+        for sheet in unnamed[1:] if unnamed == sheets else unnamed:
+            raise StatpressError(
+                f"the notebook would carry {name}, whose sheet {sheet!r} may be only a solution's",
+                "move that sheet to a file of its own; or if the page reads it, do so by name",
+                Place(document.page.name),
+            )
 
 
 def _is_quoted(name: str, code: str) -> bool:
