@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 import xlwt
 
+import statpress as sp
+
 ROWS = [
     ["Survey of May"],
     [],
@@ -79,3 +81,11 @@ def test_damaged_and_boundless_workbooks(refusal):
     book.active["A1"] = book.active["XFD1000000"] = 1
     book.save(stream)
     assert "XFD1000000" in refusal(stream.getvalue(), "b.xlsx").cause
+
+
+def test_a_formula_with_no_stored_value_is_not_read_as_missing(tmp_path):
+    pd.DataFrame({"a": [1, 2], "double": ["=A2*2", "=A3*2"]}).to_excel(
+        tmp_path / "t.xlsx", index=False
+    )
+    with pytest.raises(sp.StatpressError, match=r"t\.xlsx:2: the formula in B2 has never been"):
+        sp.read_table(tmp_path / "t.xlsx")

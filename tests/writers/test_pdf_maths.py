@@ -34,6 +34,7 @@ def printed(tmp_path_factory):
         "fraction": r"\frac{A}{B} C_D^F",
         "limits": r"\sum_{A}^{B} C",
         "aligned": r"\begin{aligned} AAAA &= B \\ C &= DFFF \end{aligned}",
+        "ragged": r"\begin{matrix} A \\ B & C\quad \\ D & \color{red}{F} \\ G \end{matrix}",
         "matrix": r"\begin{pmatrix} A & B \\ C & D \end{pmatrix}",
     }
     for name, tex in (shapes | {"all": "$$\n\n$$".join(FORMULAS)}).items():
@@ -74,6 +75,11 @@ def test_rows_and_columns_line_up(printed):
     at = places(printed, "matrix")
     assert at["A"][1] == pytest.approx(at["B"][1], abs=0.5) and at["A"][2] < at["B"][0]
     assert at["C"][3] < at["A"][1] and abs(at["C"][0] - at["A"][0]) < 1.5
+
+
+def test_rows_of_unequal_length_stay_rows(printed):
+    at = places(printed, "ragged")
+    assert at["A"][1] > at["B"][3] and at["B"][1] > at["D"][3] and at["D"][1] > at["G"][3]
 
 
 def test_every_formula_of_the_reference_notebooks_is_printed(course, reference_data):

@@ -2,6 +2,7 @@
 
 import re
 from io import BytesIO
+from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -11,6 +12,10 @@ from statpress.errors import suggest
 
 MOST_UNPACKED_BYTES = 1 << 30
 MOST_CELLS = 100_000_000
+
+# Formulas fill whole columns, so the top of a sheet shows whether they have values.
+FORMULA_ROWS, FORMULA_BYTES = 1000, 1_000_000
+_UNCALCULATED = re.compile(rb'<c r="([A-Z])(\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list[Row]:
@@ -32,6 +37,8 @@ def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list
                 for row in cells[top + 1 : bottom + 1]:
                     if left < len(row) and isinstance(cells[top][left], str):
                         row[left] = cells[top][left]
+            if content.startswith(b"PK"):
+                _refuse_uncalculated(content, cells, source)
             rows = [Row(line, list(map(as_cell, row))) for line, row in enumerate(cells, 1)]
             numbered = sum(any(isinstance(cell, float | int) for cell in row) for row in cells[:50])
             if numbered > 1:
@@ -86,3 +93,23 @@ def _refuse_oversized(archive: ZipFile, source: Source) -> None:
 
 def _column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
+
+
+def _refuse_uncalculated(content: bytes, cells: list[list[Any]], source: Source) -> None:
+    """A program that writes formulas leaves their values for a spreadsheet to work out."""
+    if not any("" in row for row in cells[:FORMULA_ROWS]):
+        return
+    with ZipFile(BytesIO(content)) as archive:
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            with archive.open(name) as sheet:
+                found = _UNCALCULATED.findall(sheet.read(FORMULA_BYTES))
+            for letter, digits in found:
+                row, column = int(digits) - 1, ord(letter) - ord("A")
+                if row < len(cells) and cells[row][column : column + 1] == [""]:
+                    raise source.error(
+                        row + 1,
+                        f"the formula in {letter.decode()}{row + 1} has never been calculated",
+                        "open the file in a spreadsheet program, and save it again",
+                    )

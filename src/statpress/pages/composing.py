@@ -12,7 +12,7 @@ from statpress.pages.cell_nodes import cell_nodes
 from statpress.pages.document import Box, Document, Node, heading_level, plain_text
 from statpress.pages.markup import Converter, Stash
 from statpress.pages.maths import Typesetter
-from statpress.pages.navigation import title_from_name
+from statpress.pages.navigation import HOME, title_from_name
 from statpress.pages.prose import ProseRenderer
 from statpress.pages.running import LiveRun, Replay
 
@@ -46,7 +46,9 @@ class Composition:
         self.faults.raise_if_any()
 
         if not result.title:
-            result.title = _take_title(result.body) or [title_from_name(Path(self.page.url).stem)]
+            is_home, course = self.page.url == HOME, self.kernel.sitting.course
+            name = course.settings.title if is_home else title_from_name(Path(self.page.url).stem)
+            result.title = _take_title(result.body) or [name]
         result.params, result.streams = self.kernel.params, self.kernel.sitting.streams
         result.values = self.prose.shown_values()
         result.data = list(self.kernel.sitting.data_used.values())

@@ -67,7 +67,7 @@ class KeepingRunner(Runner):
         code = fingerprint(
             list(_steps(job.page.blocks, job.page)), job.params, job.draw, settings.data
         )
-        source = fingerprint(code, job.page, settings.macros)
+        source = fingerprint(code, job.page, settings.macros, settings.title)
         kept = self._kept.get(name)
         if kept and kept.source == source:
             # Linking alters a Document, so each build gets its own copy.

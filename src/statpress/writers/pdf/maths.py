@@ -214,10 +214,11 @@ def _table(node: Element) -> str:
     across = array(str(n) for n in ruled if 0 < n < len(rows))
     down = array(str(n) for n in fenced if n < len(columns))
     row_gap, column_gap = _GAPS.get(size, ("0em", ".5em"))
+    # Straight after `#...`, a semicolon would end that expression instead of the row.
     matrix = (
         f"mat(delim: #none, row-gap: #{'.6em' if ruled else row_gap}, column-gap: #{column_gap}, "
         f"augment: #(hline: {across}, vline: {down}, stroke: .5pt), "
-        f"{'; '.join(', '.join(row) for row in zip(*columns, strict=True))};)"
+        f"{' ; '.join(', '.join(row) for row in zip(*columns, strict=True))} ;)"
     )
     edges = {
         "top": "border-top" in _style(node),
