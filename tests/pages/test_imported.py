@@ -108,6 +108,7 @@ def test_students_get_the_cell_with_a_gap(course):
         notebook(code("SECRET\n### END SOLUTION")),
         notebook(code("SECRET", tags=["soluton"])),
         notebook(code("x"))[:-5],
+        notebook(code("x") | {"cell_type": "Code"}),
         '{"worksheets": []}',
     ],
 )

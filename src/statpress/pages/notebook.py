@@ -81,7 +81,10 @@ class Notebook:
         whole = graded or is_tagged_solution(tags, place)
         if whole:
             parser.open(Division("solution", place))
-        if cell["cell_type"] == "code":
+        if cell["cell_type"] not in ("code", "markdown", "raw"):
+            cause = f"{cell['cell_type']!r} is not a kind of cell"
+            parser.faults.append(StatpressError(cause, "save the notebook from Jupyter", place))
+        elif cell["cell_type"] == "code":
             self._feed_code(cell, parts, tags, parser, execute)
         elif cell["cell_type"] != "markdown":
             if RELEASE_SETTING.search(cell["source"]):
