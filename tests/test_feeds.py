@@ -4,6 +4,7 @@ import hashlib
 import json
 import subprocess
 import sys
+import zipfile
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -173,6 +174,16 @@ def test_no_key_reaches_the_site_or_the_state_folder(course, server, monkeypatch
     course.build(formats=("html", "standalone", "pdf"))
     assert server.url in provenance(course)
     written = files_of(course.site) | files_of(course.root / ".statpress")
+    assert [name for name, data in written.items() if b"hunter2" in data + name.encode()] == []
+
+
+def test_a_key_in_a_url_reaches_no_notebook(course, server):
+    declare(course, server, "", "/d/hunter2-sheet/export?sig=hunter2-signature")
+    course.build(formats=("ipynb",))
+    written = files_of(course.site)
+    with zipfile.ZipFile(next(course.site.glob("*.zip"))) as archive:
+        written |= {name: archive.read(name) for name in archive.namelist()}
+    assert any("/data/" in f"/{name}" for name in written)
     assert [name for name, data in written.items() if b"hunter2" in data + name.encode()] == []
 
 

@@ -1,4 +1,5 @@
 import gzip
+import re
 import shutil
 import subprocess
 
@@ -62,6 +63,16 @@ def test_on_a_phone_a_handout_is_light_legible_and_still(visit, sample_site, nam
     for slider in page.locator("input[type=range]").all():
         slider.press("End")
     assert page.evaluate(boxes) == before
+
+
+@pytest.mark.parametrize("width", [360, 1360])
+def test_a_figure_has_its_full_size_before_scripts_and_fonts_arrive(visit, sample_site, width):
+    page = visit(sample_site, "ridge.html", width=width)
+    sizes = "[...document.querySelectorAll('.panel svg')].map(svg => svg.clientHeight)"
+    loaded = page.evaluate(sizes)
+    page.route(re.compile(r"\.(woff2|js)"), lambda route: route.fulfill(body=""))
+    page.reload()
+    assert len(loaded) > 8 and page.evaluate(sizes) == loaded
 
 
 def test_the_first_key_press_offers_to_skip_to_the_text(visit, sample_site):
