@@ -129,10 +129,14 @@ def visit(browser):
                 faults.append(f"outside request: {route.request.url}")
                 route.abort()
 
+        def note_failure(request):
+            # Chromium itself calls off a HEAD request, and whatever a reload overtakes.
+            if request.failure != "net::ERR_ABORTED":
+                faults.append(f"{request.url}: {request.failure}")
+
         page.route("**/*", check)
         page.on("pageerror", lambda error: faults.append(str(error)))
-        # Chromium reports a HEAD request, whose body is never read, as cut short.
-        page.on("requestfailed", lambda sent: sent.method == "HEAD" or faults.append(sent.url))
+        page.on("requestfailed", note_failure)
         page.goto(top + name)
         if options.get("java_script_enabled", True):
             page.evaluate("document.fonts.ready")
