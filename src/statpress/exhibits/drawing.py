@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from statpress.exhibits.frame import draw_frame
+from statpress.exhibits.frame import frame, label
 from statpress.exhibits.ink import ink
 from statpress.exhibits.marks import Bars, Heatmap, Line, Mark, Note
 from statpress.exhibits.plot import Panel, Plot
@@ -55,10 +55,7 @@ def draw_sheet(sheet: Sheet) -> str:
     with house_style():
         panel = sheet.frames[sheet.shown]
         width, height = WIDE if sheet.wide else NARROW
-        figure = Figure(dpi=72)
-        axes = figure.add_axes((0, 0, 1, 1))
-        # With a place given, the empty title doesn't measure the ticks to find one.
-        axes.set_title("", y=1)
+        figure, axes = pickle.loads(_blank())
         layers = _layers(sheet.frames)
         across, up = _draw_panel(axes, panel, layers, len(sheet.frames), width)
 
@@ -77,15 +74,28 @@ def draw_sheet(sheet: Sheet) -> str:
             (left / width, bottom / height, 1 - (left + right) / width, inner / height)
         )
         axes.apply_aspect()
-        draw_frame(axes, across, up, _grid(panel))
+        backdrop = frame(axes, across, up, _grid(panel))
         # Level text above the axis is easier to read than text turned on its side.
         for row, text in enumerate(heading):
-            figure.text(0, 1 - (13 + LINE * row) / height, text)
-        for row, text in enumerate(reversed(footing)):
-            centre = fmean(axes.get_position().intervalx)
-            figure.text(centre, (6 + LINE * row) / height, text, ha="center")
+            backdrop += label(0, 13 + LINE * row, text, "start")
+        centre = fmean(axes.bbox.intervalx)
+        for row, text in enumerate(footing, start=1):
+            backdrop += label(centre, height - 6 - LINE * (len(footing) - row), text, "middle")
         _annotate(axes, layers, sheet.frames, inner)
-        return to_svg(figure, shown=sheet.shown)
+        return to_svg(figure, shown=sheet.shown).replace(">", f">{backdrop}", 1)
+
+
+@cache
+def _blank() -> bytes:
+    """A figure with bare axes. Unpickling one is quicker than making one."""
+    figure = Figure(dpi=72, frameon=False)
+    axes = figure.add_axes((0, 0, 1, 1))
+    # With a place given, the empty title doesn't measure the ticks to find one.
+    axes.set_title("", y=1)
+    axes.set_axis_off()
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.reset_ticks()
+    return pickle.dumps((figure, axes))
 
 
 def whole_figure(plot: Plot) -> Figure:
@@ -107,9 +117,9 @@ def whole_figure(plot: Plot) -> Figure:
             axes.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)
             _annotate(axes, layers, [panel], 220)
         key = {
-            label: handle
+            name: handle
             for axes in figure.axes
-            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+            for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         if key:
             figure.legend(key.values(), key.keys(), loc="outside upper center", ncols=3)
@@ -122,10 +132,10 @@ Layers = dict[Mark, list[int]]
 def _layers(frames: Sequence[Panel]) -> Layers:
     """Each distinct mark once, in drawing order, with the frames that show it."""
     found: dict[tuple[int, bytes], tuple[Mark, list[int]]] = {}
-    for frame, panel in enumerate(frames):
+    for index, panel in enumerate(frames):
         for depth, mark in enumerate(panel.marks):
             content = pickle.dumps(mark) if len(frames) > 1 else b""
-            found.setdefault((depth, content), (mark, []))[1].append(frame)
+            found.setdefault((depth, content), (mark, []))[1].append(index)
     layers: Layers = {}
     for _, (mark, showing) in sorted(found.items(), key=lambda item: item[0][0]):
         layers.setdefault(mark, []).extend(showing)
@@ -178,8 +188,8 @@ def _annotate(axes: Axes, layers: Layers, frames: Sequence[Panel], height: float
         if isinstance(mark, Line) and mark.end_label
     }
     spread: dict[Line, float] = {}
-    for frame in range(len(frames)):
-        spread |= _spread({m: y for m, y in ends.items() if frame in layers[m]}, height)
+    for index in range(len(frames)):
+        spread |= _spread({m: y for m, y in ends.items() if index in layers[m]}, height)
     for depth, (mark, showing) in enumerate(layers.items(), start=len(layers)):
         if isinstance(mark, Note):
             side = -1 if to_axes.transform((mark.x, mark.y))[0] > 0.6 else 1

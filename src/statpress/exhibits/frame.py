@@ -1,13 +1,13 @@
-"""The grid, baseline and tick labels of a finished panel.
+"""The paper, grid, baseline and axis labels of a finished panel, as SVG. Lengths are pixels.
 
-matplotlib's own ticks can follow later changes to the axes, and take over half of a plot's time.
+matplotlib's own ticks can follow later changes to the axes, and take most of a plot's time.
 """
 
-from typing import Any
+from collections.abc import Sequence
+from html import escape
 
-import numpy as np
+import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from statpress.exhibits.style import COLOURS
 from statpress.exhibits.ticks import Ticks
@@ -15,31 +15,38 @@ from statpress.exhibits.ticks import Ticks
 TICK_LENGTH = 3.5
 
 
-def draw_frame(axes: Axes, across: Ticks, up: Ticks, grid: str) -> None:
-    """`grid` is the axis whose ticks get lines: "x", "y" or neither. Lengths are pixels."""
-    axes.set_axis_off()
-    (left, bottom), (right, top) = axes.bbox.get_points()
-    xs = [axes.transData.transform((x, axes.get_ylim()[0]))[0] for x in across.values]
-    ys = [axes.transData.transform((axes.get_xlim()[0], y))[1] for y in up.values]
+def frame(axes: Axes, across: Ticks, up: Ticks, grid: str) -> str:
+    """`grid` is the axis whose ticks get lines: "x", "y" or neither."""
+    width, height = axes.figure.bbox.size
+    (left, bottom), (right, top) = ((x, height - y) for x, y in axes.bbox.get_points())
+    x_start, y_start = axes.get_xlim()[0], axes.get_ylim()[0]
+    xs = [axes.transData.transform((x, y_start))[0] for x in across.values]
+    ys = [height - axes.transData.transform((x_start, y))[1] for y in up.values]
 
     lines = [(x, bottom, x, top) for x in xs] if grid == "x" else []
     lines += [(left, y, right, y) for y in ys] if grid == "y" else []
-    _strokes(axes, lines, "grid", depth=0)
-    ticks = [(x, bottom, x, bottom - TICK_LENGTH) for x in xs]
-    _strokes(axes, [(left, bottom, right, bottom), *ticks], "grey", depth=1)
+    ticks = [(x, bottom, x, bottom + TICK_LENGTH) for x in xs]
+    parts = [
+        f'<path d="M0 0H{width:g}V{height:g}H0z" style="fill: {COLOURS["paper"]}"/>',
+        _strokes(lines, "grid"),
+        _strokes([(left, bottom, right, bottom), *ticks], "grey"),
+    ]
+    for x, words in zip(xs, across.labels, strict=True):
+        parts.append(label(x, bottom + 20, words, "middle", "faint"))
+    for y, words in zip(ys, up.labels, strict=True):
+        parts.append(label(left - 5, y + 4.3, words, "end", "faint"))
+    return "".join(parts)
 
-    def write(x: float, y: float, text: str, align: Any) -> None:
-        x, y = axes.transAxes.inverted().transform((x, y))
-        axes.text(x, y, text, transform=axes.transAxes, ha=align, color=COLOURS["faint"])
 
-    for x, label in zip(xs, across.labels, strict=True):
-        write(x, bottom - 20, label, "center")
-    for y, label in zip(ys, up.labels, strict=True):
-        write(left - 5, y - 4.3, label, "right")
+def label(x: float, y: float, words: str, anchor: str, colour: str = "ink") -> str:
+    """`y` is that of the baseline, from the top."""
+    size = mpl.rcParams["font.size"]
+    style = f"font-size: {size:g}px; text-anchor: {anchor}; fill: {COLOURS[colour]}"
+    line = escape(" ".join(words.split()), quote=False)
+    return f'<text style="{style}" x="{x:.1f}" y="{y:.1f}">{line}</text>'
 
 
-def _strokes(axes: Axes, ends: list[tuple[Any, Any, Any, Any]], colour: str, depth: int) -> None:
-    points = np.array([[(x, y), (to_x, to_y), (np.nan, np.nan)] for x, y, to_x, to_y in ends])
-    x, y = axes.transAxes.inverted().transform(points.reshape(-1, 2)).T
-    style: dict[str, Any] = {"color": COLOURS[colour], "linewidth": 0.8, "clip_on": False}
-    axes.add_artist(Line2D(x, y, transform=axes.transAxes, zorder=depth, **style))
+def _strokes(ends: Sequence[tuple[float, float, float, float]], colour: str) -> str:
+    path = "".join("M{:.1f} {:.1f}L{:.1f} {:.1f}".format(*stroke) for stroke in ends)
+    style = f"fill: none; stroke: {COLOURS[colour]}; stroke-width: 0.8; stroke-linecap: square"
+    return f'<path d="{path}" style="{style}"/>' if path else ""
