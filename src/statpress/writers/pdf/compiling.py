@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -15,7 +17,7 @@ from statpress.writers.pdf.sources import Source
 if TYPE_CHECKING:
     import typst
 
-_HERE = Path(__file__).parent
+_THEME = Path(__file__).with_name("theme")
 _NO_GLYPH = re.compile(r'the text `"(.+?)"` could not be displayed')
 
 
@@ -55,32 +57,42 @@ def compile_pdf(source: Source) -> Pdf:
 
 
 def _compile(source: Source, standards: "list[typst.PDFStandard]") -> bytes:
-    texts: Any = {
-        "main.typ": source.main.encode(),
-        "accent.txt": source.accent.encode(),
-        **_theme(),
-    }
-    # Typst takes only text from memory. It can read nothing outside this folder, whatever an SVG
-    # may name.
-    with TemporaryDirectory(prefix="statpress-") as root:
-        for name, image in source.images.items():
-            Path(root, name).write_bytes(image)
-        pdf = _compiler(source.fonts).compile(
-            texts, root=root, format="pdf", pdf_standards=standards
-        )
+    texts: Any = {"main.typ": source.main.encode(), "accent.txt": source.accent.encode()}
+    # Typst takes only UTF-8 from memory.
+    texts |= {name: data for name, data in source.images.items() if _is_utf8(data)}
+    with _root({name: data for name, data in source.images.items() if name not in texts}) as root:
+        pdf = _compiler(source.fonts, root).compile(texts, format="pdf", pdf_standards=standards)
     assert isinstance(pdf, bytes)
     return pdf
 
 
-@cache
-def _theme() -> dict[str, bytes]:
-    return {name: (_HERE / name).read_bytes() for name in ("theme.typ", "code.tmTheme")}
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="replace").encode() == data
 
 
-@cache
-def _compiler(own_fonts: tuple[Path, ...]) -> "typst.Compiler":
+@contextmanager
+def _root(files: dict[str, bytes]) -> Iterator[Path]:
+    """A folder with the theme and `files`. Whatever an SVG names, Typst reads no other."""
+    if not files:
+        yield _THEME
+        return
+    with TemporaryDirectory(prefix="statpress-") as folder:
+        for name, data in (files | {f.name: f.read_bytes() for f in _THEME.iterdir()}).items():
+            Path(folder, name).write_bytes(data)
+        yield Path(folder)
+
+
+@lru_cache(maxsize=1)
+def _compiler(own_fonts: tuple[Path, ...], root: Path) -> "typst.Compiler":
+    """One that is used again has the theme parsed already."""
     import typst
 
-    folders = [FONTS, *{font.parent for font in own_fonts}]
-    fonts = typst.Fonts(include_system_fonts=False, font_paths=folders)
-    return typst.Compiler(font_paths=fonts, ignore_system_fonts=True)
+    return typst.Compiler(root=root, font_paths=_fonts(own_fonts), ignore_system_fonts=True)
+
+
+@cache
+def _fonts(own: tuple[Path, ...]) -> "typst.Fonts":
+    import typst
+
+    folders = [FONTS, *{font.parent for font in own}]
+    return typst.Fonts(include_system_fonts=False, font_paths=folders)

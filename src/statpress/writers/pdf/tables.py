@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 
 from statpress.exhibits.table import Table
@@ -122,16 +123,17 @@ def _table(grid: Grid, part: list[int], columns: str, scale: float) -> str:
     for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.column)):
         own = [x for x, at in enumerate(part) if cell.column <= at < cell.column + cell.columns]
         if own:
+            is_heading = cell.row < grid.head
+            spans = {"colspan": len(own), "rowspan": cell.rows}
             source = call(
                 "table.cell",
-                content(cell.markup),
+                content(show("column-name", content(cell.markup)) if is_heading else cell.markup),
                 x=own[0],
                 y=cell.row,
-                colspan=len(own),
-                rowspan=cell.rows,
-                align=cell.align + " + bottom" * (cell.row < grid.head),
+                align=cell.align + " + bottom" * is_heading,
+                **{name: count for name, count in spans.items() if count > 1},
             )
-            (head if cell.row < grid.head else body).append(source)
+            (head if is_heading else body).append(source)
     return show("tabular", columns, str(grid.head), f"{scale:.3f}", array(head), array(body))
 
 
@@ -141,7 +143,8 @@ def _words(words: str, align: str) -> Cell:
 
 
 def _number(digits: str) -> Cell:
-    return Cell(text(digits.replace(" ", "\xa0")), _width(digits), _width(digits), "right")
+    width = _width(digits)
+    return Cell(text(digits.replace(" ", "\xa0")), width, width, "right")
 
 
 def _extent(cell: Element) -> tuple[float, float, str]:
@@ -162,6 +165,7 @@ def _extent(cell: Element) -> tuple[float, float, str]:
     return least, max(least, wider * _width(words), sum(solid)), align
 
 
+@lru_cache(maxsize=4096)
 def _width(words: str) -> float:
     """A little more than the type takes."""
     broad = sum(c.isupper() or c in "mw%@&" or ord(c) > 0x36F for c in words)

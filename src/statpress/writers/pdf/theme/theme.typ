@@ -241,10 +241,10 @@
 #let marked(body) = box(fill: gold.lighten(72%), stroke: 0.8pt + gold, radius: 2pt,
   outset: (x: 2.5pt, y: 2.5pt), text(weight: "semibold", body))
 
+#let column-name(body) = text(weight: "semibold", body)
 #let tabular(columns, head, scale, heading-cells, cells) = {
   set text(font: sans, size: 9.6pt * scale)
   set par(leading: 0.45em)
-  show table.cell: cell => { set text(weight: "semibold") if cell.y < head; cell }
   let rows = if cells == () { 0 } else { cells.last().y }
   block(breakable: rows > 12 or type(columns) == array, stroke: (y: 0.9pt + faint), table(
     columns: columns,
