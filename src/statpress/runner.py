@@ -119,7 +119,7 @@ _kept: LiveRun | None = None
 
 
 def run_page(job: Job, keep: bool = False) -> Document | Rejection:
-    """Call this once, in a process that is good for nothing else afterwards."""
+    """Call this in a process that is good for no other page afterwards."""
     global _kept
     _kept = LiveRun(Kernel(Sitting(job.course, job.draw, building=True), job.params), keep)
     try:

@@ -166,6 +166,40 @@ def test_a_solution_that_alters_the_rest_through_a_module_is_caught(quiz):
     assert message.startswith("handouts/quiz.md:10") and "the key differs from the paper" in message
 
 
+@pytest.mark.parametrize(
+    ("before", "value", "after", "expected"),
+    [
+        ("from decimal import *", "Decimal(1) / 8", "getcontext().prec = 1", 0.125),
+        ("import os\nos.visits = getattr(os, 'visits', 0) + 1", "os.visits", "", 1),
+        ("import helper\nhelper.seen.append(0)", "len(helper.seen)", "", 1),
+        ("import statpress as sp\nt = sp.data('t')\nt.x.array[0] += 1", "t.x[0]", "", 2),
+    ],
+)
+def test_a_key_sees_nothing_that_another_run_left(quiz, before, value, after, expected):
+    quiz.course.write("helper.py", "seen = []")
+    quiz.course.write("data/t.csv", "x\n1\n5\n")
+    quiz.course.page(
+        f"```{{python}}\n{before}\n```\n"
+        f"::: solution\n```{{python}}\nanswer('a', {value})\n```\n:::\n"
+        f"```{{python}}\n{after}\n```",
+        "quiz.md",
+    )
+    quiz.run("s01", "s02", "s03")
+    assert [float(row["a"]) for row in quiz.table("key.csv")] == [expected] * 3
+
+
+def test_a_table_that_the_page_writes_is_read_afresh_for_each_student(quiz):
+    quiz.course.write("data/t.csv", "x\n0\n")
+    quiz.course.page(
+        "```{python}\nimport statpress as sp\nwith open('data/t.csv', 'w') as file:\n"
+        "    print('x', student[1:], sep='\\n', file=file)\nt = sp.data('t')\n```\n"
+        "::: solution\n{{ answer('a', t.x[0]) }}\n:::",
+        "quiz.md",
+    )
+    quiz.run("s11", "s12", jobs=1)
+    assert [float(row["a"]) for row in quiz.table("key.csv")] == [11, 12]
+
+
 def test_a_paper_may_refer_to_other_pages_and_have_text_for_students_only(quiz):
     quiz.course.page("# Notes\n$$a$$ {#eq-a}\n\n$$b$$ {#eq-b}\n\nSee @eq-a.", "notes.md")
     quiz.course.page("```{python}\n1 / 0\n```", "broken.md")

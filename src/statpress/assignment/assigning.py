@@ -12,7 +12,7 @@ from statpress.assignment.folder import KEY, TOLERANCES, AssignmentFolder
 from statpress.assignment.handout import course_of, find_page, paper_and_key
 from statpress.assignment.neighbours import neighbours
 from statpress.assignment.press import KEYS, PAPERS, Copy, Press
-from statpress.assignment.rehearsal import rehearse
+from statpress.assignment.rehearsal import can_follow, rehearse
 from statpress.assignment.roster import read_roster
 from statpress.assignment.sittings import print_all
 from statpress.course.feeds import with_feeds
@@ -46,6 +46,7 @@ def assign(
     paper, key = paper_and_key(course, path, options)
     sample = rehearse(key, students[0])
     _check_data_was_used(key, sample)
+    key_follows = can_follow(paper, key, students[0], sample)
     others = neighbours(course, sample, options)
 
     printed: dict[str, Copy] = {}
@@ -59,7 +60,7 @@ def assign(
         for name in (PAPERS, KEYS):
             (spool / name).mkdir()
         press = Press(course, options.moment(), options.formats or ("pdf",), others, spool)
-        print_all((paper, key), students, press, options.jobs, done)
+        print_all((paper, key), key_follows, students, press, options.jobs, done)
 
         copies = [printed[student.id] for student in students]
         tables = {

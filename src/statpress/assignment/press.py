@@ -1,5 +1,6 @@
 """Turns one student's two Documents into files. It runs in workers that serve many students."""
 
+import gc
 import hashlib
 import pickle
 from collections import OrderedDict
@@ -117,7 +118,10 @@ def install(press: Press) -> None:
 def print_pickled(student: Student, attempt: int, paper: bytes, key: bytes) -> Copy:
     """The documents stay pickled on their way here, which spares the parent their cost."""
     assert _press
-    return _press.print(student, attempt, pickle.loads(paper), pickle.loads(key))
+    copy = _press.print(student, attempt, pickle.loads(paper), pickle.loads(key))
+    # Figures are cycles, and would pile up between the collector's own rare visits.
+    gc.collect(0)
+    return copy
 
 
 def _draw(sheet: Sheet) -> str:

@@ -1,69 +1,101 @@
-"""One run of the key before all the others. It shows a page's faults early, and what it needs.
+"""Trial runs before all the others. They show a page's faults early, and what it needs.
 
-Each run has a new process, which would import the same modules and compile the same patterns and
-prose again. The parent does that once instead, and so runs none of the author's code.
+Each student has a new process, which would import the same modules, read the same tables and
+compile the same prose again. The parent does that once instead, and runs none of the author's code.
 """
 
 import gc
 import importlib
+import pickle
 import re
 import sys
 import warnings
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from statpress import workers
 from statpress.assignment.roster import Student
-from statpress.assignment.sittings import checked, job_for, submit
-from statpress.pages import jinja
+from statpress.assignment.sittings import Run, checked, job_for, run, submit
+from statpress.cache import fingerprint
+from statpress.course import tables
+from statpress.pages import jinja, markup
 from statpress.pages.document import Document
 from statpress.preloading import preload
-from statpress.runner import Job, Rejection, run_page
+from statpress.runner import Job, Rejection
 from statpress.workers import Scheduler
 
 # Importing these changes nothing that a page could see.
 _SHAREABLE = {"formulaic", "matplotlib", "numpy", "pandas", "scipy", "statpress", "encodings"}
+# Functions of a text that remember their results.
+_REMEMBERING = [(re, "_compile"), (jinja, "compiled"), (markup, "to_html")]
+
+Calls = dict[tuple[Any, ...], None]
 
 
 class _Rehearsal(NamedTuple):
-    document: Document
+    run: Run
     modules: list[str]
-    patterns: list[tuple[Any, ...]]
-    prose: list[tuple[Any, ...]]
+    calls: list[list[tuple[Any, ...]]]
+    readings: list[bytes]
 
 
 def rehearse(key: Job, student: Student) -> Document:
+    preload([key.page] * 2, 1)
+    alone: Run = checked(_rehearsed(job_for(key, student, 0), None), student)
+    document: Document = pickle.loads(alone.document)
+    return document
+
+
+def can_follow(paper: Job, key: Job, student: Student, alone: Document) -> bool:
+    """Whether the key comes out as it does `alone` when it runs in its paper's process."""
+    both = _rehearsed(job_for(paper, student, 0), key)
+    if not isinstance(both, Run) or not both.following:
+        return False
+    keys = [alone, pickle.loads(both.following)]
+    return len({fingerprint(k.title, k.description, k.body, k.files, k.data) for k in keys}) == 1
+
+
+def _rehearsed(job: Job, then: Job | None) -> Any:
+    """The Run, or the error."""
     outcomes: list[Any] = []
     scheduler = Scheduler(1)
-    preload([key.page] * 2, 1)
-    submit(job_for(key, student, 0), _run, outcomes.append, scheduler)
+    submit(job, partial(_run, then=then), outcomes.append, scheduler)
     scheduler.wait()
-    rehearsal: _Rehearsal = checked(outcomes[0], student)
+    if not isinstance(rehearsal := outcomes[0], _Rehearsal):
+        return rehearsal
     if workers.START_METHOD == "fork":
-        for name in rehearsal.modules:
-            with suppress(ImportError), warnings.catch_warnings(action="ignore"):
-                importlib.import_module(name)
-        for arguments in rehearsal.patterns:
-            re.compile(*arguments)
-        for arguments in rehearsal.prose:
-            jinja.compiled(*arguments)
-        gc.freeze()
-    return rehearsal.document
+        _learn_from(rehearsal)
+    return rehearsal.run
 
 
-def _run(job: Job) -> _Rehearsal | Rejection:
+def _learn_from(rehearsal: _Rehearsal) -> None:
+    for name in rehearsal.modules:
+        with suppress(ImportError), warnings.catch_warnings(action="ignore"):
+            importlib.import_module(name)
+    for (module, name), calls in zip(_REMEMBERING, rehearsal.calls, strict=True):
+        for arguments in calls:
+            getattr(module, name)(*arguments)
+    for reading in rehearsal.readings:
+        tables.keep(*pickle.loads(reading))
+    gc.freeze()
+
+
+def _run(job: Job, then: Job | None) -> _Rehearsal | Rejection:
+    """The functions that it replaces stay so, since the process is thrown away afterwards."""
     before = set(sys.modules)
-    patterns, prose = _noting_calls(re, "_compile"), _noting_calls(jinja, "compiled")
-    outcome = run_page(job)
+    calls = [_noting_calls(module, name) for module, name in _REMEMBERING]
+    readings = _noting_readings()
+    outcome = run(job, then)
     if isinstance(outcome, Rejection):
         return outcome
     modules = [n for n in sys.modules if n not in before and n.partition(".")[0] in _SHAREABLE]
-    return _Rehearsal(outcome, modules, list(patterns), list(prose))
+    return _Rehearsal(outcome, modules, [list(noted) for noted in calls], readings)
 
 
-def _noting_calls(module: object, name: str) -> dict[tuple[Any, ...], None]:
-    """The arguments of each call on a text from now on. The process is thrown away afterwards."""
-    calls: dict[tuple[Any, ...], None] = {}
+def _noting_calls(module: object, name: str) -> Calls:
+    """The arguments of each call on a text from now on."""
+    calls: Calls = {}
     function = getattr(module, name)
 
     def noted(*arguments: Any) -> Any:
@@ -74,3 +106,17 @@ def _noting_calls(module: object, name: str) -> dict[tuple[Any, ...], None]:
 
     setattr(module, name, noted)
     return calls
+
+
+def _noting_readings() -> list[bytes]:
+    """Each table read from now on, pickled before the page can change it."""
+    readings: list[bytes] = []
+    read = tables.read
+
+    def noted(path: Any, options: Any) -> tables.Reading:
+        reading = read(path, options)
+        readings.append(pickle.dumps((path, options, reading)))
+        return reading
+
+    tables.read = noted
+    return readings

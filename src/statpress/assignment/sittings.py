@@ -10,19 +10,22 @@ from statpress.assignment.press import Copy, Press, install, print_pickled
 from statpress.assignment.roster import Student
 from statpress.crew import Crew
 from statpress.errors import BuildError, Place, StatpressError
+from statpress.pages.document import Document
 from statpress.runner import Job, Rejection, page_task, run_page
 from statpress.workers import Scheduler, Worker
 
 
 class Run(NamedTuple):
-    """`attempt` is the draw that the page accepted."""
+    """`attempt` is the draw that the page accepted. `following` is the key, if that ran too."""
 
     attempt: int
     document: bytes
+    following: bytes | None
 
 
 def print_all(
     jobs: tuple[Job, Job],
+    key_follows: bool,
     students: Sequence[Student],
     press: Press,
     at_once: int,
@@ -32,7 +35,7 @@ def print_all(
     scheduler, waiting = Scheduler(at_once), iter(students)
     with Crew(partial(install, press)) as crew:
         for _ in range(at_once):
-            _Sittings(*jobs, waiting, scheduler, crew, done).next_student()
+            _Sittings(*jobs, key_follows, waiting, scheduler, crew, done).next_student()
         scheduler.wait()
 
 
@@ -41,6 +44,7 @@ class _Sittings(NamedTuple):
 
     paper: Job
     key: Job
+    key_follows: bool
     students: Iterator[Student]
     scheduler: Scheduler
     crew: Crew
@@ -49,15 +53,21 @@ class _Sittings(NamedTuple):
     def next_student(self) -> None:
         if student := next(self.students, None):
             job = job_for(self.paper, student, 0)
-            submit(job, _run, partial(self._after_paper, student), self.scheduler)
+            sit = partial(run, then=self.key if self.key_follows else None)
+            submit(job, sit, partial(self._after_paper, student), self.scheduler)
 
     def _after_paper(self, student: Student, outcome: Any) -> None:
-        paper = checked(outcome, student)
-        job = job_for(self.key, student, paper.attempt)
-        submit(job, _run, partial(self._after_key, student, paper), self.scheduler)
+        def after_key(outcome: Any) -> None:
+            self._print(student, paper, checked(outcome, student).document)
 
-    def _after_key(self, student: Student, paper: Run, outcome: Any) -> None:
-        arguments = student, paper.attempt, paper.document, checked(outcome, student).document
+        paper: Run = checked(outcome, student)
+        if paper.following:
+            self._print(student, paper, paper.following)
+        else:
+            submit(job_for(self.key, student, paper.attempt), run, after_key, self.scheduler)
+
+    def _print(self, student: Student, paper: Run, key: bytes) -> None:
+        arguments = student, paper.attempt, paper.document, key
         receive, place = partial(self._after_printing, student), Place(self.key.page.name)
         self.scheduler.waiting.append(self.crew.task(print_pickled, arguments, receive, place))
 
@@ -87,8 +97,12 @@ def checked(outcome: Any, student: Student) -> Any:
     raise BuildError(replace(e, cause=f"{e.cause} (for the student {student.id})") for e in errors)
 
 
-def _run(job: Job) -> Run | Rejection:
+def run(job: Job, then: Job | None = None) -> Run | Rejection:
+    """The first document is pickled before `then` starts, so nothing of that can reach it."""
     outcome = run_page(job)
     if isinstance(outcome, Rejection):
         return outcome
-    return Run(job.draw.attempt, pickle.dumps(outcome))
+    document = pickle.dumps(outcome)
+    second = then and run_page(replace(then, draw=job.draw))
+    following = pickle.dumps(second) if isinstance(second, Document) else None
+    return Run(job.draw.attempt, document, following)

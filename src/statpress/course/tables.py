@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from statpress.course.feeds import check_hash, fetch
 from statpress.course.folder import Course
@@ -30,11 +30,18 @@ class DataUse:
     as_of: str = ""
 
 
+class Reading(NamedTuple):
+    frame: "pd.DataFrame"
+    sha256: str
+
+
+_read_ahead: dict[tuple[Path, str], Reading] = {}
+
+
 def load_table(
     course: Course, name: str, options: Mapping[str, Any]
 ) -> tuple["pd.DataFrame", DataUse]:
     from statpress.datasets.expectations import check_expectations
-    from statpress.datasets.reader import read_table
 
     entry = course.settings.data.get(name, DataSource())
     is_replaced = name in course.replaced_data
@@ -46,13 +53,12 @@ def load_table(
         _check_is_no_way_out(course, path)
     called = for_messages(entry.url) if copy else course.name_of(path)
     try:
-        frame = read_table(path, **entry.read_options() | dict(options))
+        frame, digest = read(path, entry.read_options() | dict(options))
     except StatpressError as error:
         if error.place:
             error.place = Place(called, error.place.line)
         raise
 
-    digest = sha256_of(path)
     if name in course.settings.data:
         try:
             if not is_replaced:
@@ -72,6 +78,20 @@ def load_table(
     as_of = copy and copy.as_of and copy.as_of.astimezone(course.timezone())
     date = f"{as_of:%Y-%m-%d %H:%M %Z}" if as_of else ""
     return frame, DataUse(name, file, len(frame), digest, source, entry.credit, date)
+
+
+def read(path: Path, options: Mapping[str, Any]) -> Reading:
+    from statpress.datasets.reader import read_table
+
+    known = _read_ahead.get((path, repr(options)))
+    if known and known.sha256 == sha256_of(path):
+        return Reading(known.frame.copy(), known.sha256)
+    return Reading(read_table(path, **options), sha256_of(path))
+
+
+def keep(path: Path, options: Mapping[str, Any], reading: Reading) -> None:
+    """Spares this process and its forks that reading, for as long as the file's bytes stay."""
+    _read_ahead[path, repr(options)] = reading
 
 
 def _check_is_no_way_out(course: Course, path: Path) -> None:

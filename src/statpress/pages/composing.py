@@ -70,7 +70,8 @@ class Composition:
     def _flow(self, into: list[Node], blocks: Sequence[Block]) -> None:
         parts = []
         for block in blocks:
-            self.report(block.place)
+            if not isinstance(block, Prose) or block.text.strip():
+                self.report(block.place)
             if isinstance(block, Prose):
                 text = self.prose.render(block.text, block.place, self.run.namespace)
                 parts.append(self.converter.take_definitions(text))

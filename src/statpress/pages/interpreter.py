@@ -1,4 +1,4 @@
-"""Readies a process to run one page's code. It is never reused for another page."""
+"""Readies a process to run one page's code. It is never used for another page."""
 
 import os
 import random
@@ -21,6 +21,8 @@ from statpress.exhibits.style import MATPLOTLIBRC
 
 _BACKEND = "module://statpress.pages.backend"
 _OURS = Path(statpress.__file__).parent
+# The author's modules that an earlier run in this process imported.
+_imported: set[str] = set()
 
 
 def configure_matplotlib() -> None:
@@ -74,6 +76,7 @@ class _FromSource(SourceFileLoader):
     """A .pyc is trusted by size and time, so it goes stale after a quick edit of the same size."""
 
     def get_code(self, fullname: str) -> types.CodeType:
+        _imported.add(fullname)
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
@@ -87,7 +90,9 @@ def _import_from_source(root: Path) -> None:
     sys.path.insert(0, str(root))
     sys.path_importer_cache.pop(str(root), None)
     # A program that calls the build may have imported some course's modules already.
-    for name in [name for name in sys.modules if name.partition(".")[0] == "analyses"]:
+    if "analyses" in sys.modules:
+        _imported.update(name for name in sys.modules if name.partition(".")[0] == "analyses")
+    for name in [name for name in _imported if name in sys.modules]:
         for folder in getattr(sys.modules.pop(name), "__path__", ()):
             sys.path_importer_cache.pop(folder, None)
     # Without an __init__.py, the folder would lose to any other package of its name.

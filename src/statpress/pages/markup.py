@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from html.parser import HTMLParser
 
 import markdown
@@ -104,7 +104,7 @@ class Converter:
             text = _NOTE_CALL.sub(self._footnote, text)
         targets = "\n".join(self._targets) if "]" in text else ""
         try:
-            html = _markdown().reset().convert(f"{lay_out(text, self._set_aside)}\n\n{targets}")
+            html = to_html(f"{lay_out(text, self._set_aside)}\n\n{targets}")
         except LostCell as lost:
             cause, hint = "this row has more cells than its header", r"a | in a cell is written \|"
             typed = max(_TOKEN.split(str(lost))[::2], key=len)
@@ -139,6 +139,12 @@ class Converter:
         html = self._html[int(token[1])]
         alone = token[0].startswith("<p>") and token[0].endswith("</p>")
         return html if alone else re.sub("\ue002\\d+\ue003", lambda _: html, token[0])
+
+
+@lru_cache(maxsize=4096)
+def to_html(text: str) -> str:
+    """Values are tokens here, so a page's text is the same for every student."""
+    return _markdown().reset().convert(text)
 
 
 def warm_up() -> None:
