@@ -1,6 +1,6 @@
 """Runs each page in a process of its own, which isolates it and lets it be killed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from statpress.pages.composing import Composition
 from statpress.pages.document import Document
 from statpress.pages.kernel import Kernel
 from statpress.pages.running import LiveRun, Replay
-from statpress.preloading import preload
+from statpress.preloading import preloaded
 from statpress.workers import Scheduler, Task, Worker
 
 MOST_ATTEMPTS = 100
@@ -68,10 +68,11 @@ class Runner:
                 on_document(outcome)
             progress(name, len(outcomes), len(jobs))
 
-        self.prepare(jobs, scheduler.jobs)
-        for job in jobs:
-            self.submit(job, scheduler, partial(receive, job.page.name))
-        scheduler.wait()
+        with scheduler:
+            for job in self.ready(jobs, scheduler.jobs):
+                self.submit(job, scheduler, partial(receive, job.page.name))
+                scheduler.start()
+            scheduler.wait()
 
         documents = []
         for outcome in (outcomes[job.page.name] for job in jobs):
@@ -81,8 +82,8 @@ class Runner:
                 documents.append(outcome)
         return documents
 
-    def prepare(self, jobs: Sequence[Job], at_once: int) -> None:
-        preload([job.page for job in jobs], at_once)
+    def ready(self, jobs: Sequence[Job], at_once: int) -> Iterator[Job]:
+        return (jobs[index] for index in preloaded([job.page for job in jobs], at_once))
 
     def submit(self, job: Job, scheduler: Scheduler, done: Callable[[Outcome], None]) -> None:
         def finish(outcome: Outcome, worker: Worker) -> None:

@@ -104,21 +104,26 @@ class Scheduler:
         self.waiting: deque[Task] = deque()
         self._running: dict[Any, tuple[Task, Worker]] = {}
 
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        """Whatever hasn't finished is dropped."""
+        self.waiting.clear()
+        while self._running:
+            self._running.popitem()[1][1].stop()
+
     def wait(self) -> None:
-        try:
+        with self:
             while self.waiting or self._running:
-                self._start()
+                self.start()
                 soonest = min(task.deadline for task, _ in self._running.values())
                 # A worker that dies while its own children hold the pipe is noticed by polling.
                 ready = wait(list(self._running), min(1, max(0, soonest - time.monotonic())))
                 for connection in list(self._running):
                     self._attend(connection, connection in ready)
-        finally:
-            self.waiting.clear()
-            while self._running:
-                self._running.popitem()[1][1].stop()
 
-    def _start(self) -> None:
+    def start(self) -> None:
         while self.waiting and len(self._running) < self.jobs:
             worker = self.waiting[0].hire()
             if worker is None:

@@ -21,7 +21,7 @@ from statpress.cache import fingerprint
 from statpress.course import tables
 from statpress.pages import jinja, markup
 from statpress.pages.document import Document
-from statpress.preloading import preload
+from statpress.preloading import preloaded
 from statpress.runner import Job, Rejection
 from statpress.workers import Scheduler
 
@@ -41,7 +41,7 @@ class _Rehearsal(NamedTuple):
 
 
 def rehearse(key: Job, student: Student) -> Document:
-    preload([key.page] * 2, 1)
+    next(preloaded([key.page], at_once=0))
     alone: Run = checked(_rehearsed(job_for(key, student, 0), None), student)
     document: Document = pickle.loads(alone.document)
     return document

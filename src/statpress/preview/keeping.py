@@ -41,9 +41,9 @@ class KeepingRunner(Runner):
         self._kept: dict[str, _Kept] = {}
         self.written: set[str] = set()
 
-    def prepare(self, jobs: Sequence[Job], at_once: int) -> None:
+    def ready(self, jobs: Sequence[Job], at_once: int) -> Iterator[Job]:
         """Any page may run again and again, so every import is worth sharing."""
-        super().prepare(jobs, at_once=0)
+        return super().ready(jobs, at_once=0)
 
     def forget_readers_of(self, changed: Mapping[str, Path]) -> None:
         for name, path in changed.items():
