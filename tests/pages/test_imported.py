@@ -74,6 +74,19 @@ def test_a_notebook_runs_on_request_and_names_the_failing_cell(course):
         [code("def f(): ...", tags=["solution"]), code("y = f()"), code("y", printed("SECRET"))],
         [code("m.fit(1)", tags=["solution"]), code("%time m.coef", printed("SECRET"))],
         [code("fit = m.fit(1)", tags=["solution"]), code("m.coef", printed("SECRET"))],
+        *(
+            [code(before), code(solved, tags=["solution"]), code(later, printed("SECRET"))]
+            for before, solved, later in [
+                ("b = a", "b['x'] = 1", "a"),
+                ("b = a", "a += [1]", "b"),
+                ("both = {'a': a}", "a.append(1)", "both"),
+                ("def check(): print(mine)", "mine = 1", "check()"),
+                ("check = lambda: mine", "mine = 1", "check()"),
+                ("def note(x): seen.append(x)", "note(1)", "seen"),
+                ("def bump():\n    global n\n    n = 1", "bump()", "n"),
+                ("def fill(t): t['x'] = 1", "fill(table)", "table"),
+            ]
+        ),
         [code("### BEGIN SOLUTIONS\nSECRET\n### END SOLUTIONS")],
         [
             markdown(
@@ -94,6 +107,13 @@ def test_stored_outputs_that_no_solution_touched_are_kept(course):
     solved = code("import numpy as np\nx = y = np.sort(data)\ndata.head()", tags=["solution"])
     later = code("y = 2\nnp.plot(data, y, x='x')  # x", printed("kept"))
     assert course.text(notebook(solved, later), "page.ipynb").endswith("kept")
+
+
+def test_a_function_that_only_reads_spoils_nothing(course):
+    helper = code("def mean(x):\n    y = x.copy()\n    y.sort()\n    return y\nother = data.copy()")
+    solved = code("x = y = mean(data)\nother.sort()\n1", tags=["solution"])
+    later = code("mean(data)", printed("kept"))
+    assert course.text(notebook(helper, solved, later), "page.ipynb").endswith("kept")
 
 
 def test_students_get_the_cell_with_a_gap(course):
