@@ -123,6 +123,14 @@ def test_citations_are_set_and_listed(course):
     assert course.error("[@a]").place == ("refs.bib", 3)
 
 
+def test_maths_in_a_cited_title_is_set(course):
+    course.settings('bibliography = "refs.bib"')
+    title = r"The {$\ell_1$} norm of $\mine$ for \$5 or \$6"
+    course.write("refs.bib", f"@book{{a, author = {{{{Test Team}}}}, title = {{{title}}}}}")
+    html = course.article("[@a]")
+    assert "<msub>" in html and r"norm of $\mine$ for $5 or $6" in html
+
+
 def test_pages_are_ordered_by_nav_then_order_then_name(course):
     course.settings('nav = ["z.md", { title = "Part", pages = ["y.md", "draft.md"] }]')
     for name in ("z", "y", "week-10", "week-2", "unit/index", "unit/a", "README", "_part"):

@@ -95,6 +95,27 @@ def test_tex_as_mathjax_takes_it_is_set(tex, words):
     assert text.replace("\u2061", "").replace("\xa0", " ") == words
 
 
+@pytest.mark.parametrize(
+    ("tex", "line"),
+    [
+        ("R^2", "R²"),
+        (r"\hat\beta_1", "β̂₁"),
+        (r"\bar x_{ij}", "x̄ᵢⱼ"),
+        (r"10^{-3}", "10⁻³"),
+        (r"\frac{1}{2}", "1/2"),
+        (r"\frac{\sigma^2}{n-1}", "σ²/(n−1)"),
+        (r"\sqrt{2\pi} e^{-x}", "√(2π)e^(−x)"),
+        (r"\mathbf{X}^\top f'", "Xᵀf′"),
+        ("\\text{a\x0bb}", "a b"),
+        (r"\log x + \exp(y)", "log x+exp(y)"),
+        (r"\sum_{i=1}^n", "∑ᵢ₌₁ⁿ"),
+    ],
+)
+def test_a_formula_keeps_its_meaning_as_plain_text(tex, line):
+    maths = Typesetter({}, Place("")).typeset(tex, Place(""), display=False)
+    assert maths.children == [line]
+
+
 def test_an_unknown_command_is_an_error_on_its_own_line():
     with pytest.raises(StatpressError, match=r"page.md:12: .*\\alhpa"):
         Typesetter({}, Place("")).typeset("\né +\n\\alhpa", Place("page.md", 10), display=True)

@@ -12,15 +12,18 @@ from statpress.course.words import words_for
 from statpress.errors import Faults, Place, StatpressError, suggest
 from statpress.exhibits.numbers import listed
 from statpress.pages.document import SITE, Citation, Document, Element, Node
+from statpress.pages.markup import Stash
+from statpress.pages.maths import Typesetter
 from statpress.pages.numbering import RESERVED
 
 
 @dataclass(frozen=True)
 class Work:
-    """`people` holds (surname, initials)."""
+    """`people` holds (surname, initials). `title` is still TeX, unlike the one in `fields`."""
 
     people: tuple[tuple[str, str], ...]
     year: str
+    title: str
     fields: dict[str, str]
 
     def names(self, conjunction: str) -> str:
@@ -87,11 +90,11 @@ def _entry(key: str, work: Work, conjunction: str) -> Element:
     field = work.fields.get
     people = listed((", ".join(filter(None, person)) for person in work.people), conjunction)
     container = field("journal") or field("journaltitle") or field("booktitle")
-    title = field("title", "")
+    title = _with_maths(work.title)
     nodes: list[Node] = [f"{people} ({work.year}). ".lstrip()]
     if container:
-        nodes.append(title + (" " if title.endswith(("?", "!", ".")) else ". "))
-    nodes.append(Element("em", children=[container or title]))
+        nodes += [*title, " " if field("title", "").endswith(("?", "!", ".")) else ". "]
+    nodes.append(Element("em", children=[container] if container else title))
     issue = field("volume", "") + (f"({field('number')})" if field("number") else "")
     publisher = field("publisher") or field("institution") or field("school")
     nodes.append("".join(f", {part}" for part in (issue, field("pages"), publisher) if part) + ".")
@@ -140,11 +143,26 @@ def _work(entry: Any) -> Work:
         name.lower(): value if name.lower() in ("url", "doi") else _unicode(value)
         for name, value in entry.fields.items()
     }
-    return Work(people, fields.get("year") or fields.get("date", "n.d.")[:4], fields)
+    year = fields.get("year") or fields.get("date", "n.d.")[:4]
+    return Work(people, year, entry.fields.get("title", ""), fields)
+
+
+def _with_maths(tex: str) -> list[Node]:
+    """Formulas step aside while the rest is converted, since braces may enclose both."""
+    stash, typesetter = Stash(), Typesetter({}, Place(""))
+
+    def set_aside(formula: re.Match[str]) -> str:
+        try:
+            return stash.token(typesetter.typeset(formula[1], Place(""), display=False))
+        except StatpressError:
+            # Other people's entries may use their own macros.
+            return stash.token(formula[0])
+
+    return stash.restore(_unicode(re.sub(r"(?<!\\)\$(.+?)(?<!\\)\$", set_aside, tex)))
 
 
 def _unicode(tex: str) -> str:
     from pybtex.richtext import Text
 
     text = str(Text.from_latex(re.sub(r"(?<!\\)%", r"\\%", tex)).render_as("text"))
-    return re.sub(r"\\(?:emph|textit|textbf|textsc)\s*", "", text)
+    return re.sub(r"\\(?:emph|textit|textbf|textsc)\s*|\\(?=\$)", "", text)

@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from collections.abc import Mapping
 
 from math_core import LatexError, LatexToMathML
@@ -10,6 +9,7 @@ from math_core import LatexError, LatexToMathML
 from statpress.errors import Place, StatpressError
 from statpress.exhibits.numbers import MINUS
 from statpress.pages.document import Maths
+from statpress.pages.maths_text import as_text
 
 # What MathJax and amsmath accept and the converter doesn't, in terms that it does.
 _SUBSTITUTES = [
@@ -85,12 +85,11 @@ class Typesetter:
         except LatexError as error:
             raise _located(str(error), source, place) from None
         mathml = _tidied(mathml).translate(_AS_MATHML)
-        words = unicodedata.normalize("NFKC", html.unescape(re.sub("<[^>]*>|&#x2061;", "", mathml)))
         return Maths(
             tex.strip().translate(_AS_TEX),
             mathml,
             display,
-            children=[words],
+            children=[as_text(mathml)],
             label=labels[0] if labels else "",
             place=place,
         )
@@ -155,7 +154,7 @@ def _laid_out(tex: str) -> str:
 
 def _tidied(mathml: str) -> str:
     """Valid, well-formed XML, with each grouped number in one piece."""
-    mathml = mathml.replace("&ApplyFunction;", "&#x2061;")
+    mathml = mathml.replace("&ApplyFunction;", "&#x2061;").replace("&InvisibleTimes;", "&#x2062;")
     mathml = re.sub(r'(<mtable[^>]*) scriptlevel="0"', r"\1", mathml)
     # Chromium sizes a bracket that carries a script, as in \Big)^2, only inside a row.
     mathml = re.sub(

@@ -4,6 +4,7 @@ What stands inside solutions is counted apart, so the rest is the same in every 
 """
 
 import re
+import unicodedata
 from collections import Counter
 
 from statpress.errors import Faults, StatpressError
@@ -65,7 +66,8 @@ def number(document: Document, faults: Faults) -> dict[str, Part]:
 
 def _natural_label(part: Part) -> str:
     if heading_level(part):
-        words = re.sub(r"[^\w\s-]", "", plain_text(part.children).lower()).split()
+        title = unicodedata.normalize("NFKC", plain_text(part.children))
+        words = re.sub(r"[^\w\s-]", "", title.lower()).split()
         return "-".join(words).removeprefix(RESERVED) or "section"
     return f"{series(part)}-{part.number}" if part.number and not isinstance(part, Footnote) else ""
 

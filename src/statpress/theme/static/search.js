@@ -4,7 +4,7 @@
   const [input, status, list] = dialog.querySelectorAll("input, p, ol");
   const home = new URL(document.querySelector(".open-search").dataset.home, location.href);
   const sections = window.statpressSections;
-  const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
   const index = new MiniSearch({ fields: ["title", "text"], processTerm: plain });
   index.addAll(sections.map((section, id) => ({ ...section, id })));
