@@ -158,27 +158,25 @@ def test_settings_pages_and_hidden_files_never_travel(course, tmp_path):
     assert len(course.notices) == 3 and all("mustn't be published" in n for n in course.notices)
 
 
-def test_a_workbook_with_a_solutions_sheet_is_refused(course):
+@pytest.mark.parametrize("hiding", ["::: solution\n%s\n:::", "---\ndraft: true\n---\n%s"])
+def test_a_workbook_with_a_hidden_sheet_is_refused(course, hiding):
     book = openpyxl.Workbook()
     for sheet in (book.active, book.create_sheet("truth")):
         sheet.append(["x"])
         sheet.append([1])
     book.save(course.write("data/book.xlsx", b""))
-    error = course.error(
-        """
-        ```{python}
-        import statpress as sp
-        sp.data("book", sheet=1)
-        ```
-        ::: solution
-        ```{python}
-        sp.data("book", sheet="truth")
-        ```
-        :::
-        """,
-        formats=("ipynb",),
-    )
-    assert "data/book.xlsx, whose sheet 'truth' may be only a solution's" in error.cause
+    cell = "```{python}\nimport statpress as sp\nsp.data('book', sheet=%r)\n```\n"
+    course.page(cell % 1, "open.md")
+    assert course.build(formats=("ipynb",))
+    error = course.error(hiding % (cell % "truth"), formats=("ipynb",))
+    assert "data/book.xlsx, whose sheet 'truth' may be meant as a secret" in error.cause
+
+
+def test_the_parts_of_an_exercise_keep_their_letters(course):
+    course.page("a. Fit it.\nb. Plot it.\n\nUse (b).")
+    course.build(formats=("ipynb",))
+    (cell,) = json.loads(course.html("page.ipynb"))["cells"][-1:]
+    assert "(a) Fit it.\n\n(b) Plot it." in cell["source"]
 
 
 def test_a_notebook_away_from_its_files_says_where_they_are(tmp_path, monkeypatch):

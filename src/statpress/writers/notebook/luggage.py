@@ -27,7 +27,8 @@ class Luggage:
     params: dict[str, Any]
 
 
-def luggage(course: Course, document: Document, code: str) -> Luggage:
+def luggage(course: Course, document: Document, code: str, *, guarded: bool) -> Luggage:
+    """`guarded` says that the site withholds something, on any page."""
     files, data = {}, {}
     tables = {use.name: course.data_file(use.name) for use in document.data}
     for use in document.data:
@@ -58,7 +59,8 @@ def luggage(course: Course, document: Document, code: str) -> Luggage:
     modules = [
         content.decode(errors="replace") for n, content in files.items() if n.endswith(".py")
     ]
-    _check_workbooks(document, files, "\n".join([code, repr(data), *modules]))
+    if guarded:
+        _check_workbooks(document, files, "\n".join([code, repr(data), *modules]))
     printed = "\n".join(expression for expression, _ in document.values)
     uncommented = re.sub(r"(?m)(^|\s)#\s.*", "", code)
     return Luggage(files, data, _used(document.params, _paths(f"{uncommented}\n{printed}")))
@@ -78,9 +80,9 @@ def _may_travel(course: Course, name: str) -> bool:
 
 
 def _check_workbooks(document: Document, files: Mapping[str, bytes], code: str) -> None:
-    """A workbook travels whole, so a page that withholds a solution must read every sheet."""
+    """A workbook travels whole, so the page must read every sheet."""
     workbooks = [name for name in files if Path(name).suffix.lower() in SPREADSHEET_SUFFIXES]
-    if not workbooks or not document.page.withheld:
+    if not workbooks:
         return
     from python_calamine import CalamineError, CalamineWorkbook
 
@@ -93,7 +95,7 @@ def _check_workbooks(document: Document, files: Mapping[str, bytes], code: str) 
         # Code that names no sheet reads the first.
         for sheet in unnamed[1:] if unnamed == sheets else unnamed:
             raise StatpressError(
-                f"the notebook would carry {name}, whose sheet {sheet!r} may be only a solution's",
+                f"the notebook would carry {name}, whose sheet {sheet!r} may be meant as a secret",
                 "move that sheet to a file of its own; or if the page reads it, do so by name",
                 Place(document.page.name),
             )

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from html import escape
+from string import ascii_lowercase
 
 from statpress.course.words import Words
 from statpress.pages import document as tree
@@ -110,8 +111,16 @@ class MarkdownWriter:
     def _list(self, element: Element) -> str:
         start = element.attrs.get("start", "")
         items = [child for child in element.children if isinstance(child, Part)]
+        numbered = list(enumerate(items, int(start) if start.isdecimal() else 1))
+        if element.attrs.get("type") == "a":
+            # Jupyter's Markdown has no lettered lists, and the text may refer to the letters.
+            parts = (
+                f"({ascii_lowercase[(number - 1) % 26]}) {self.nodes(item.children).strip()}"
+                for number, item in numbered
+            )
+            return _block("\n\n".join(parts))
         lines = []
-        for number, item in enumerate(items, int(start) if start.isdecimal() else 1):
+        for number, item in numbered:
             marker = f"{number}. " if element.tag == "ol" else "- "
             text = textwrap.indent(self.nodes(item.children).strip(), " " * len(marker))
             lines.append(marker + text.lstrip())

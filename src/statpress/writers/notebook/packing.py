@@ -21,10 +21,12 @@ _METADATA = {
 
 
 def notebooks(site: Site) -> Iterator[tuple[Document, str, bytes]]:
+    has_absent_pages = len(site.course.page_files()) > len(site.documents)
+    guarded = has_absent_pages or any(document.page.withheld for document in site.documents)
     for document in site.documents:
         cells = page_cells(site, document)
         code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-        carried = luggage(site.course, document, "\n".join(code))
+        carried = luggage(site.course, document, "\n".join(code), guarded=guarded)
         if code:
             setup = code_cell(_setup(carried, document))
             setup["metadata"]["jupyter"] = {"source_hidden": True}
