@@ -56,3 +56,27 @@ def test_seasons_and_months_stay_text(column):
 
 def test_dates_as_stata_and_sas_write_them(column):
     assert column("01jan2024", "15MAR1999") == [pd.Timestamp(2024, 1, 1), pd.Timestamp(1999, 3, 15)]
+
+
+@pytest.mark.parametrize(
+    "years",
+    [[1998, 2003, 2024], [1955, 1962, 1978], [1941, 1966, 1987, 2004], [1969], [2029]],
+)
+def test_years_of_two_digits(column, years):
+    cells = [f"15/03/{year % 100:02}" for year in years]
+    assert column(*cells) == [Timestamp(year, 3, 15) for year in years]
+
+
+@pytest.mark.parametrize("others", [[], ["24", "35"], ["98", "05", "24", "40"], ["28", "70"]])
+def test_a_year_that_may_be_in_either_century(read, refusal, others):
+    content = "day,x\n" + "".join(f"15-Mar-{year},1\n" for year in ["55", *others])
+    assert "earliest_year=" in refusal(content).hint
+    assert read(content, earliest_year=1900)["day"][0] == Timestamp(1955, 3, 15)
+    assert read(content, earliest_year=1970)["day"][0] == Timestamp(2055, 3, 15)
+
+
+def test_a_year_written_in_full_is_left_alone(column):
+    assert column("15/03/2055", "15/03/24", earliest_year=1900) == [
+        Timestamp(2055, 3, 15),
+        Timestamp(1924, 3, 15),
+    ]

@@ -95,3 +95,37 @@ def test_quotes_after_backslashes_as_r_writes_them(read, separator, rows, word):
     lines = [separator.join(['"' + each.replace('"', '\\"') + '"', '"x"', "1.5"]) for each in words]
     table = read("\n".join([separator.join(['"item"', '"kind"', '"length"']), *lines]))
     assert table["item"] == words
+
+
+def wrapped(line):
+    return '"' + line.replace('"', '""') + '"'
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", ";;\n"])
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN, QUOTED, "Towns\n" + CLEAN, CLEAN.replace(",", ", ")]
+    + [CLEAN.replace(",", mark).replace(".", ",") for mark in ";\t"],
+)
+def test_lines_that_are_wholly_in_quotes(read, content, end):
+    assert read("".join(wrapped(line) + end for line in content.splitlines())) == TABLE
+
+
+def test_only_the_lines_with_quotes_are_in_quotes(read):
+    lines = [wrapped(line) if '"' in line else line for line in QUOTED.splitlines()]
+    assert read("\n".join(lines)) == TABLE
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["name", "King, Ada", "Wei, Li"], ["King, Ada", "Wei, Li"]),
+        (["Last, first", "King, Ada", "Wei, Li"], ["King, Ada", "Wei, Li"]),
+        (["full name", "Ada King", "Li Wei"], ["Ada King", "Li Wei"]),
+        (["tags", "a;b", "c;d", "e;f"], ["a;b", "c;d", "e;f"]),
+        (["mass, kg", "1,5", "2,25"], [1.5, 2.25]),
+        (["mass", "1,5", "2,25"], [1.5, 2.25]),
+    ],
+)
+def test_one_column_in_quotes(read, cells, expected):
+    assert read("\n".join(map(wrapped, cells))) == {cells[0]: expected}

@@ -97,3 +97,8 @@ def test_a_stray_word_among_measurements(read, refusal):
 def test_any_amount_reads_back(cents, marks):
     written = f"{cents / 100:,.2f}".translate(str.maketrans(",.", marks))
     assert [float(text) for text in read_number(written).readings.values()] == [cents / 100]
+
+
+def test_a_leading_zero_among_fractions(column):
+    assert column("8.5", "007", "12.25") == [8.5, 7, 12.25]
+    assert column("01", "01.1", "10.11") == ["01", "01.1", "10.11"]

@@ -49,3 +49,31 @@ def test_look_alikes_are_data(read, content):
 
 def test_the_margin_of_a_pivot_table(refusal):
     assert refusal("g,n\na,2\nb,5\nc,4\nAll,11\n").place.line == 5
+
+
+@pytest.mark.parametrize(
+    ("rows", "line"),
+    [
+        ("World,2020,60 Asia,2020,30 Africa,2020,20 Europe,2020,10", 2),
+        ("All,2020,30 Men,2020,20 Women,2020,10", 2),
+        ("World,1,7.9 Asia,1,4.6 Africa,1,1.4 Rest,1,1.8", 2),
+        ("Asia,1,30 Europe,1,20 World,1,60 Zambia,1,10", 4),
+        ("Wales,7,7.5 North,1,2.5 Mid,2,3.5 South,4,1.5", 2),
+        ("Belgium,2020,11492 Brussels,2020,1218 Flanders,2020,6629 Wallonia,2020,3645", 2),
+        ("Group,1,1204.5 Cars,1,2210.1 Vans,1,-1311.3 Parts,1,305.7", 2),
+    ],
+)
+def test_a_row_of_sums_anywhere(read, refusal, rows, line):
+    content = "\n".join(["name,a,b", *rows.split()])
+    assert refusal(content).place.line == line
+    names = read(content, totals="keep")["name"]
+    del names[line - 2]
+    assert read(content, totals="drop")["name"] == names
+
+
+@pytest.mark.parametrize(
+    "values", ["6 1 2 3", "600 100 200 300", "50 24.13 15.62 10.25", "4.1 12.9 5.5 3.3"]
+)
+def test_sums_by_chance_are_data(read, values):
+    content = "name,x\n" + "".join(f"p{at},{x}\n" for at, x in enumerate(values.split()))
+    assert read(content)["x"] == list(map(float, values.split()))

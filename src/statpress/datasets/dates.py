@@ -1,10 +1,14 @@
 """Dates and times, in ISO form, in digits in any order, or with an English month."""
 
 import re
+from itertools import pairwise
 
 import pandas as pd
 
 ORDERS = ("dmy", "mdy", "ymd")
+# As in Excel, a year of two digits runs from 1930. Programs differ over those up to 68.
+EARLIEST_YEAR = 1930
+DISPUTED_YEARS = range(EARLIEST_YEAR, 1969)
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {
     name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
@@ -37,13 +41,32 @@ def readings(cell: str) -> dict[str, str]:
             # 1.2.10 is a version or a section, and 10 12 14 is a list.
             if month.isdigit() and parts["mark"] not in "-/" and not re.match(r"\d\d\.\d\d", cell):
                 continue
-            year = ("19" if year >= "69" else "20") + year
+            year = str(in_century(int(year), EARLIEST_YEAR))
         if 1 <= number <= 12 and 1 <= int(day) <= 31:
             dates[order] = f"{year}-{number:02}-{int(day):02}{_time(parts)}"
     # A date that reads only one way for its form, not its values, says nothing about the others.
     if dates and (len(fields[0]) == 4 or not all(map(str.isdigit, fields))):
         return dict.fromkeys(ORDERS, next(iter(dates.values())))
     return dates
+
+
+def in_century(year: int, earliest: int) -> int:
+    """The year with the same last two digits, among the hundred from `earliest`."""
+    return earliest + (year - earliest) % 100
+
+
+def disputed_year(years: set[int]) -> int | None:
+    """Of years written with two digits, one that may be a birth in 1955 or a bond due in 2055.
+
+    They are in the past if they run on into later years of that century, and their widest gap is
+    the one that the usual cut falls in.
+    """
+    ordered = sorted(years)
+    if ordered[0] not in DISPUTED_YEARS:
+        return None
+    widest = max((later - year for year, later in pairwise(ordered)), default=0)
+    runs_on = any(DISPUTED_YEARS.stop <= year < 2000 for year in ordered)
+    return None if runs_on and ordered[0] + 100 - ordered[-1] > widest else ordered[0]
 
 
 def customary_orders(cell: str) -> set[str]:

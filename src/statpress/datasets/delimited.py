@@ -30,6 +30,8 @@ _SINGLE_QUOTED = re.compile(r"^'[^'\r\n]*'(?:[,;\t| ] *'[^'\r\n]*')+ *\r?$", re.
 _BACKSLASHED = re.compile(
     r'(?<![^\s,;|])"([^"\r\n]*\\"(?![\s,;|]+")(?:[^"\r\n]*\\")*[^"\r\n]*)"(?![^\s,;|])'
 )
+# A spreadsheet that expects another separator takes each line for one cell, and saves it so.
+_WRAPPED = re.compile(r'(?<![^\r\n])"((?:[^"\r\n]++|"")*+)"[,;\t]* *(?![^\r\n])')
 # A rule across the table, or the fence round one that was copied from Markdown.
 _RULE = re.compile(r"[-=_+:| ]*(?:---|===|___)[-=_+:| ]*|:--?:?|--?:|```\w*")
 
@@ -59,8 +61,13 @@ def text_source(text: str, file: str, options: ReadOptions) -> Source:
     announced = _ANNOUNCEMENT.match(text)
     if announced:
         text = text[announced.end() :]
-    separator = options.separator or (announced[1] if announced else _separator(text, options))
-    return Source(file, text, separator)
+    given = options.separator or (announced[1] if announced else None)
+    if '"' not in text:
+        return Source(file, text, given or _separator(text, options))
+    if inside := _separator_inside_quotes(text, given, options):
+        return Source(file, _WRAPPED.sub(_unwrapped, text), inside)
+    separator = given or _separator(text, options)
+    return Source(file, _with_some_unwrapped(text, separator, options), separator)
 
 
 def quote_mark(source: Source) -> str:
@@ -120,9 +127,7 @@ def _separator(text: str, options: ReadOptions) -> str:
 
     Splitting `1,5;2,5` at commas is as regular as at semicolons, but leaves `5;2`.
     """
-    numbered = enumerate(StringIO(text[:SAMPLE_CHARACTERS], newline=None), 1)
-    wanted = (line for number, line in numbered if options.wants(number) and line.strip(PADDING))
-    lines = list(islice(wanted, SAMPLE_LINES))
+    lines = _sample(text, options)
     trials = [_try(separator, lines) for separator in SEPARATORS]
     best = marked = max(trials, key=lambda trial: len(trial.rows))
     # Spaces are in every kind of file, so they must do strictly better.
@@ -144,6 +149,54 @@ def _separator(text: str, options: ReadOptions) -> str:
         return (close[0] if close else best).separator
     # Rows of all lengths: the layout will say which are ragged.
     return best.separator if best.rows and not best.uniform else NO_SEPARATOR
+
+
+def _sample(text: str, options: ReadOptions) -> list[str]:
+    numbered = enumerate(StringIO(text[:SAMPLE_CHARACTERS], newline=None), 1)
+    wanted = (line for number, line in numbered if options.wants(number) and line.strip(PADDING))
+    return list(islice(wanted, SAMPLE_LINES))
+
+
+def _separator_inside_quotes(text: str, given: str | None, options: ReadOptions) -> str | None:
+    """The separator of a table whose lines are each in quotes, header and all."""
+    lines = _sample(text, options)
+    wrapped = sum(bool(_WRAPPED.match(line)) for line in lines)
+    if 2 * wrapped < len(lines):
+        return None
+    lines = [_WRAPPED.sub(_unwrapped, line) for line in lines]
+    separator = given or _separator("".join(lines), ReadOptions())
+    rows = _try(separator, lines).rows
+    if separator in SPACINGS or len(rows) < 2:
+        return None
+    # "Smith, Ann" under "name", or "1,5" under "mass, kg", is one cell.
+    header, last = (
+        next(line for line in each if separator in line) for each in (lines, lines[::-1])
+    )
+    spaced = separator + " "
+    if len(rows) < len(lines) or spaced in header:
+        valued = [any(map(is_value, row)) for row in rows]
+        if valued[0] or not any(valued) or (spaced in header) != (spaced in last):
+            return None
+    return separator
+
+
+def _with_some_unwrapped(text: str, separator: str, options: ReadOptions) -> str:
+    """A spreadsheet puts quotes round only those lines that held quotes, or its own separator."""
+    if separator not in SEPARATORS or not _WRAPPED.search(text):
+        return text
+    rows = _try(separator, _sample(text, options)).rows
+
+    def if_a_row(line: re.Match[str]) -> str:
+        inside = _unwrapped(line)
+        cells = _try(separator, [inside]).rows
+        is_row = rows and cells and len(cells[0]) == len(rows[0])
+        return inside if is_row and separator + " " not in re.sub('".*?"', "", inside) else line[0]
+
+    return _WRAPPED.sub(if_a_row, text)
+
+
+def _unwrapped(line: re.Match[str]) -> str:
+    return line[1].replace('""', '"')
 
 
 def _adds_only_titles(spaced: _Trial, best: _Trial) -> bool:

@@ -233,7 +233,7 @@ def _dates(readings: Readings, texts: list[str], source: Source, options: ReadOp
     }
     if len(zoned) > 1:
         raise _mixture(column, zoned[True], zoned[False], "times with and without a zone", source)
-    stamps = dates.timestamps(texts)
+    stamps = dates.timestamps(_with_centuries(readings, texts, source, options))
     if stamps.hasnans:
         value = readings.present[int(np.argmax(stamps.isna()))]
         raise source.error(
@@ -242,6 +242,28 @@ def _dates(readings: Readings, texts: list[str], source: Source, options: ReadOp
             f"mend it, or set missing=[{quoted(value)}]",
         )
     return _spread(column, readings.present, stamps.array)
+
+
+def _with_centuries(
+    readings: Readings, texts: list[str], source: Source, options: ReadOptions
+) -> list[str]:
+    pairs = list(zip(readings.present, texts, strict=True))
+    short = {value: int(text[:4]) for value, text in pairs if text[:4] not in value}
+    if earliest := options.earliest_year:
+        return [
+            f"{dates.in_century(short[value], earliest)}{text[4:]}" if value in short else text
+            for value, text in pairs
+        ]
+    if short and (year := dates.disputed_year(set(short.values()))):
+        value = next(value for value in short if short[value] == year)
+        raise source.error(
+            readings.column.line_of(value),
+            f"{quoted(value)} in the column {quoted(readings.column.name)} may be in {year} or in "
+            f"{year + 100}, and the rest of the column doesn't say which",
+            "set earliest_year to the first year that the dates could be in, such as "
+            f"earliest_year=1930 for {year}, or earliest_year=1970 for {year + 100}",
+        )
+    return texts
 
 
 def _text(column: Column, source: Source, options: ReadOptions) -> Any:

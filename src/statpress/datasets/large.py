@@ -22,8 +22,8 @@ from statpress.datasets.kinds import TRUTH, interpret, is_wordy, without_sentine
 from statpress.datasets.layout import find_table
 from statpress.datasets.numbers import has_codes, plain_mark, read_number
 from statpress.datasets.options import ReadOptions
+from statpress.datasets.sums import without_sum_row
 from statpress.datasets.survey import Bytes, Survey, survey
-from statpress.datasets.totals import without_unlabelled_total
 from statpress.errors import StatpressError
 
 Cells: TypeAlias = "pd.Series[Any]"
@@ -47,7 +47,7 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
             content = content[: -ends.below]
             file = content.tobytes()
         frame = _read(file, np.asarray(content), ends, options)
-        return without_unlabelled_total(frame, None, ends.source, options)
+        return without_sum_row(frame, (), ends.source, options)
     except (_IrregularError, StatpressError, UnicodeDecodeError, pd.errors.ParserError):
         return None
 

@@ -71,7 +71,16 @@ def read_number(cell: str) -> Number | None:
 
 def has_codes(cells: Sequence[str]) -> bool:
     """Whether any cell has a leading zero that reading it as a number would lose."""
-    return bool(_CODE.search("\n".join(cells)))
+    return bool(_CODE.search("\n".join(cells))) and may_be_codes(cells)
+
+
+def may_be_codes(cells: Sequence[str]) -> bool:
+    """With fractions, only if padded alike: 01 and 10.11 are industries, 07 and 8.5 are marks."""
+    joined = "\n".join(cells)
+    if not re.search(r"[0-9][.,][0-9]", joined):
+        return True
+    widths = set(map(len, re.findall(r"^[0-9]+", joined, re.MULTILINE)))
+    return len(widths) <= 1 and widths != {1}
 
 
 def plain_mark(cells: Sequence[str]) -> str | None:

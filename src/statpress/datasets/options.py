@@ -31,6 +31,7 @@ class ReadOptions:
     # What its cells mean.
     decimal: Literal[".", ","] | None = None
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    earliest_year: int | None = None  # of the hundred that a year of two digits may mean
     missing: tuple[str | int | float, ...] = ()
     not_missing: tuple[str, ...] = ()
     text: tuple[str, ...] = ()

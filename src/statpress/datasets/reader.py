@@ -14,7 +14,7 @@ from statpress.datasets.kinds import interpret
 from statpress.datasets.layout import find_table
 from statpress.datasets.options import JSON_SUFFIXES, TEXT_SUFFIXES, ReadOptions
 from statpress.datasets.settings import checked_options
-from statpress.datasets.totals import without_unlabelled_total
+from statpress.datasets.sums import without_sum_row
 from statpress.errors import StatpressError, suggest
 
 MOST_BYTES = 1 << 30
@@ -84,13 +84,13 @@ def _from_large(file: Path, source: Source, options: ReadOptions) -> pd.DataFram
 
 def _from_rows(rows: list[Row], source: Source, options: ReadOptions) -> pd.DataFrame:
     layout = find_table(rows, source, options)
-    frame = _from_columns(columns_of(layout.names, layout.rows), source, options)
-    return without_unlabelled_total(frame, layout.rows[-1].line, source, options)
+    return _from_columns(columns_of(layout.names, layout.rows), source, options)
 
 
 def _from_columns(columns: list[Column], source: Source, options: ReadOptions) -> pd.DataFrame:
     _check_text_columns([column.name for column in columns], source, options)
-    return pd.DataFrame(interpret(columns, source, options), copy=False)
+    frame = pd.DataFrame(interpret(columns, source, options), copy=False)
+    return without_sum_row(frame, columns[0].lines, source, options)
 
 
 def _check_text_columns(names: Sequence[str], source: Source, options: ReadOptions) -> None:

@@ -35,6 +35,10 @@ def checked_options(given: Mapping[str, Any], source: Source) -> ReadOptions:
     lines = [options.header_line or 1, *options.skip_lines]
     if min(lines) < 1 or (options.last_line is not None and options.last_line < 1):
         raise source.error(None, "a line number is below 1", "lines are counted from 1")
+    if options.earliest_year is not None and not 1000 <= options.earliest_year <= 9900:
+        raise source.error(
+            None, f"earliest_year can't be {options.earliest_year}", "give a year such as 1930"
+        )
     return options
 
 

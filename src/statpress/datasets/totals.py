@@ -1,10 +1,7 @@
-"""Rows that sum up the others, and would pass for one huge observation."""
+"""Rows labelled as summaries of the others, which would pass for one huge observation."""
 
 import re
 from itertools import islice
-
-import numpy as np
-import pandas as pd
 
 from statpress.datasets.grid import Row, Source, quoted
 from statpress.datasets.header import Shape
@@ -55,37 +52,9 @@ def without_totals(
     return body
 
 
-def without_unlabelled_total(
-    frame: pd.DataFrame, line: int | None, source: Source, options: ReadOptions
-) -> pd.DataFrame:
-    """Less a last row whose numbers are the sums of those above, whatever it is called."""
-    if options.totals == "keep" or len(frame) < 4:
-        return frame
-    numbers = [column.to_numpy() for _, column in frame.items() if column.dtype.kind in "if"]
-    present = [values for values in numbers if not np.isnan(values[-1])]
-    sums = sum(map(_ends_in_its_sum, present))
-    # One column of small whole numbers can add up by chance.
-    unlabelled = sums == len(present) and frame.iloc[-1:].isna().to_numpy().any()
-    if not sums or not (unlabelled or (sums >= 2 and 2 * sums > len(present))):
-        return frame
-    if options.totals == "drop":
-        return frame.iloc[:-1]
-    raise source.error(line, "the last row is the sum of the rows above it", HINT)
-
-
 def summary_label(row: Row, closing: bool = False) -> str:
     """The cell that marks the row as a summary, if there is one."""
     if closing and _SUMMARY.fullmatch(row.label.strip(":*. ")):
         return row.label
     cells = islice(filter(None, row.cells), 2)
     return next((cell for cell in cells if _TOTAL.fullmatch(cell.strip(":*. "))), "")
-
-
-def _ends_in_its_sum(values: np.ndarray) -> bool:
-    last, above = float(values[-1]), values[:-1]
-    # Most columns are cleared by their first few rows.
-    if not np.isfinite(last) or last == 0 or (above[:20] > abs(last)).any():
-        return False
-    total = float(np.nansum(above, dtype=float))
-    terms = int(np.count_nonzero(np.nan_to_num(above)))
-    return abs(total - last) <= 1e-6 * abs(last) and terms >= 3
