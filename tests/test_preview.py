@@ -1,5 +1,6 @@
 """`statpress serve`, as a real process on loopback."""
 
+import time
 import urllib.error
 import urllib.request
 
@@ -93,6 +94,16 @@ def test_a_file_that_a_page_wrote_is_still_watched(course, preview):
     preview.wait_for("No longer", "other.html")
     course.write("made.txt", "second")
     preview.wait_for("second")
+
+
+def test_a_page_that_writes_and_then_fails_is_not_built_for_ever(course, preview):
+    writing = "import os, time\ntime.sleep(0.05)\nopen('noise', 'wb').write(os.urandom(9))\n1 / 0"
+    course.page(OTHER.replace("\n```", f"\n{writing}\n```"), "other.md")
+    preview.wait_for("ZeroDivisionError")
+    time.sleep(2)
+    assert runs(course).count("other") <= 4
+    course.page("Mended", "other.md")
+    preview.wait_for("Mended", "other.html")
 
 
 def test_it_answers_only_to_its_own_name(preview):

@@ -58,6 +58,12 @@ class KeepingRunner(Runner):
             for page in readers:
                 self._forget(page)
 
+    def is_input(self, name: str) -> bool:
+        """Whether the file is a source, a table, or one that a page is known to read."""
+        is_typed = name.endswith((*PAGE_SUFFIXES, ".py", ".bib", ".toml", ".html", ".css"))
+        is_read = any(name in kept.read for kept in self._kept.values())
+        return is_typed or is_read or name.startswith("data/")
+
     def close(self) -> None:
         for page in list(self._kept):
             self._forget(page)

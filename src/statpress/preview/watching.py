@@ -72,22 +72,30 @@ def _follow_edits(options: Options, painter: Painter, server: Any) -> None:
 
     told: set[str] = set()
     hashes: dict[str, str] = {}
+    echoes: set[str] = set()
     # Its first message says that it is watching.
     server.recv()
     with closing(KeepingRunner()) as runner:
         while True:
-            started = time.perf_counter()
+            started = time.time()
             try:
                 report = pipeline.build(options, painter, lambda *_: None, runner)
                 server.send("")
-                console.summary(report, time.perf_counter() - started, told)
+                console.summary(report, time.time() - started, told)
             except BuildError as error:
                 server.send(str(error))
                 console.failure(error, "the preview is waiting for an edit")
             while runner.written:
                 name = runner.written.pop()
                 hashes[name] = _hash(options.course / name)
-            changed = _next_edit(server, options.course, hashes)
+            ended = time.time()
+            while changed := _next_edit(server, options.course, hashes):
+                # A page that fails, or a library written in C, writes files without our seeing it.
+                # One that changes during two builds in a row would set off builds for ever.
+                earlier = echoes
+                echoes = {name for name, path in changed.items() if started < _saved(path) < ended}
+                if any(name not in echoes & earlier or runner.is_input(name) for name in changed):
+                    break
             click.echo(f"Changed: {', '.join(list(changed)[:5])}{', …' * (len(changed) > 5)}")
             runner.forget_readers_of(changed)
 
@@ -110,6 +118,12 @@ def _hash(path: Path) -> str:
     with suppress(OSError), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
+
+
+def _saved(path: Path) -> float:
+    with suppress(OSError):
+        return path.stat().st_mtime
+    return 0
 
 
 def _is_source(path: Path, root: Path) -> bool:
