@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from statpress.numerics.active_set import solve_safely
-from statpress.numerics.folds import dealt, leave_out
+from statpress.numerics.folds import dealt, from_labels, leave_out
 from statpress.numerics.held_out import held_out_errors
 from statpress.numerics.least_squares import Unidentified
 from statpress.numerics.problem import Penalties, Problem, Rules
@@ -64,6 +64,14 @@ def test_work_split_into_many_blocks(standardize):
     found = held_out_errors(problem, penalties, everyone)
     assert not np.isnan(found).any()
     assert_close(found[::500], refitted(problem, penalties, some))
+
+
+def test_wide_folds_that_lie_far_apart():
+    x, y = naive.awkward_data("plain", 16, 30)
+    labels = np.arange(16) % 2
+    problem = Problem(x + 1e12 * labels[:, None], y, Rules(True, True))
+    penalties, folds = Penalties(np.array([4, 2, 1.0]), np.ones(3)), from_labels(labels[None])
+    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
 
 
 def test_a_constant_column_keeps_its_weight_without_an_intercept():

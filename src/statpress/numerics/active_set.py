@@ -7,6 +7,8 @@ only rounding can bring a set of signs back. Steps come from a QR factorisation 
 from its Gram matrix.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from statpress.errors import StatpressError
@@ -17,6 +19,9 @@ from statpress.numerics.problem import FEASIBLE, STATIONARY, Problem, gradient_s
 # Keeps a step finite on dependent columns, where it then runs on until a coefficient is zero.
 DAMPING = 1e-26
 STEPS_PER_COLUMN = 50
+
+# `solve_safely` for one of several training sets, given by its number.
+Rescue = Callable[[int, float, float, Floats | None], Floats]
 
 
 def solve_safely(problem: Problem, l1: float, l2: float, start: Floats | None = None) -> Floats:

@@ -1,6 +1,7 @@
 """Array types, and the habits that all the numerical code shares."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,15 @@ def blocks(count: int, width: int, budget: int = BLOCK) -> Iterator[slice]:
     """Slices over `count` items of `width` numbers each, about `budget` numbers at a time."""
     step = max(1, budget // max(1, width))
     return (slice(start, min(start + step, count)) for start in range(0, count, step))
+
+
+def each_times(rows: Floats, owners: Indices, squares: Floats) -> Floats:
+    """Each row times its owner's matrix. Rows with the same owner are best kept together."""
+    products = np.empty(rows.shape)
+    edges = [*np.flatnonzero(np.diff(owners, prepend=-1)).tolist(), len(rows)]
+    for start, stop in pairwise(edges):
+        products[start:stop] = rows[start:stop].dot(squares[owners[start]])
+    return products
 
 
 def keep_freed_memory() -> None:

@@ -5,15 +5,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from statpress.numerics.active_set import solve_safely
+from statpress.numerics.active_set import Rescue, solve_safely
 from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks, keep_freed_memory
-from statpress.numerics.batches import Batch, Downdater, WideBatch
-from statpress.numerics.elastic_net import Rescue, solve_batch, solve_grid, solve_wanted
+from statpress.numerics.batches import Batch, Downdater, TallBatch
+from statpress.numerics.elastic_net import solve_batch, solve_grid, solve_wanted
 from statpress.numerics.folds import PADDING, Folds
 from statpress.numerics.least_squares import Unidentified, least_squares
 from statpress.numerics.leave_one_out import deletions, ridge_errors
 from statpress.numerics.problem import Penalties, Problem
 from statpress.numerics.tableau import tableau_errors
+from statpress.numerics.wide import WideBatch
 
 # With fewer rows, each one moves the SDs too much for corrections to the full fit to settle.
 FEW_ROWS = 50
@@ -55,17 +56,25 @@ class _TrainingSets:
         rows = self.folds.training(fold)
         return Problem(self.x[rows], self.y[rows], self.whole.rules)
 
-    def batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, Batch]]:
+    def tall_batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, TallBatch]]:
         """The chosen folds, a few at a time, each with room for `points` solutions."""
-        n, p = self.x.shape
-        if self.wide:
-            for some in blocks(len(chosen), p * (n + points), 128 * BLOCK):
-                yield chosen[some], WideBatch([self._problem(fold) for fold in chosen[some]])
-        elif len(chosen):
-            downdater = Downdater(self.x, self.y, self.whole.rules)
+        if len(chosen):
+            p, downdater = self.x.shape[1], Downdater(self.x, self.y, self.whole.rules)
             width = (p + 1) * (p + points + self.folds.held.shape[1])
             for some in blocks(len(chosen), width, 2 * BLOCK):
                 yield chosen[some], downdater.without(self.folds.held[chosen[some]])
+
+    def wide_batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, WideBatch]]:
+        n, p = self.x.shape
+        for some in blocks(len(chosen), p * (n + points), 128 * BLOCK):
+            folds = chosen[some]
+            rows = [self.folds.training(fold) for fold in folds]
+            batch = WideBatch(self.x, rows, [self._problem(fold) for fold in folds])
+            if len(folds) == 1 or batch.close_knit:
+                yield folds, batch
+            else:
+                for half in np.array_split(folds, 2):
+                    yield from self.wide_batches(half, points)
 
     def rescuer(self, chosen: Indices) -> Rescue:
         def rescue(owner: int, l1: float, l2: float, start: Floats | None) -> Floats:
@@ -79,7 +88,8 @@ class _TrainingSets:
     def refit(self, penalties: Penalties, chosen: Indices) -> Floats:
         """The errors of the chosen folds, by solving each one for every penalty."""
         parts = [np.empty((0, len(penalties)))]
-        for some, batch in self.batches(chosen, len(penalties)):
+        batches = self.wide_batches if self.wide else self.tall_batches
+        for some, batch in batches(chosen, len(penalties)):
             held = self.folds.held[some]
             b = solve_batch(batch, penalties, self.rescuer(some))
             x, y = self.as_seen_by(batch, held)
@@ -128,7 +138,7 @@ def _elastic_net(training: _TrainingSets, penalties: Penalties) -> Floats:
     rows, points = rows[order], points[order]
     signs = np.concatenate([each.signs for each in unsolved])[order]
     chosen = np.unique(rows)
-    for some, batch in training.batches(chosen, len(rows) // max(1, len(chosen))):
+    for some, batch in training.tall_batches(chosen, len(rows) // max(1, len(chosen))):
         cells = slice(*np.searchsorted(rows, [some[0], some[-1] + 1]))
         owners = np.searchsorted(some, rows[cells])
         rescue = training.rescuer(some)

@@ -13,10 +13,10 @@ from statpress.numerics.arrays import BLOCK, Floats, blocks
 from statpress.numerics.least_squares import LeastSquares, Unidentified, least_squares
 from statpress.numerics.problem import Problem
 from statpress.numerics.scaled_ridge import Corrections
+from statpress.numerics.spectra import EIGEN_RANGE
 
 SMALLEST_SLACK = 1e-4
-# The smallest penalised eigenvalue, as a share of the largest, that each decomposition resolves.
-EIGEN_RANGE = 1e-5
+# As EIGEN_RANGE, for the SVD.
 SVD_RANGE = 1e-14
 
 

@@ -4,12 +4,13 @@ This is block principal pivoting, on many problems at once. It is not certain to
 returns only answers that pass the check, and NaN for the rest.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from statpress.numerics.arrays import Floats, Indices, Mask
+from statpress.numerics.arrays import BLOCK, Floats, Indices, Mask
+from statpress.numerics.positive_systems import VECTORISED_ORDER
 from statpress.numerics.problem import STATIONARY, allowance, gradient_scale
 
 # The first rounds change every wrong sign. Later ones are cautious, to break cycles.
@@ -20,9 +21,12 @@ Which = Indices | slice
 SolveWithSigns = Callable[[Which, Floats], tuple[Floats, Floats]]
 
 
-class Answers(NamedTuple):
-    b: Floats
-    gradient: Floats
+class Verdict(NamedTuple):
+    """Which problems are `solved`; and which to try `again`, with these `signs`."""
+
+    solved: Mask
+    again: Indices
+    signs: Floats
 
 
 def pivot(
@@ -31,48 +35,66 @@ def pivot(
     threshold: Floats,
     smallest: Floats,
     size: Floats,
-    *,
-    room: Indices | None = None,
     rounds: int = ROUNDS,
-) -> Answers:
+) -> Floats:
     """Each row of `signs` and `threshold` is a problem; `smallest` is its least threshold.
 
     `solve(which, signs)` gives the coefficients and the gradients of those problems, with NaN
-    where it can't. `room` is the number of coefficients that each can have active.
+    where it can't.
     """
     signs = signs.astype(float)
     signs[smallest == 0] = 1
-    answers = b, gradient = Answers(*solve(slice(None), signs))
-    pending, ones = np.arange(len(signs)), np.ones(signs.shape[1])
+    b, gradient = solve(slice(None), signs)
+    answers, pending = b, np.arange(len(signs))
     solved = np.zeros(len(signs), dtype=bool)
     for attempt in range(1, rounds + 1):
-        scale, active = gradient_scale(size, b), signs != 0
-        miss = threshold * signs
-        np.abs(np.subtract(gradient, miss, out=miss), out=miss)
-        sound = np.einsum("ij,ij,ij->i", miss, signs, signs) <= STATIONARY * scale
-        miss -= threshold
-        entering = (miss > allowance(scale, smallest)[:, None]) & ~active
-        leaving = signs * b < 0
-        leaving[smallest == 0] = False
-        wrong = np.zeros(len(signs), dtype=bool)
-        wrong[np.flatnonzero(entering | leaving) // len(ones)] = True
-        solved[pending] = sound & ~wrong
-
-        again = np.flatnonzero(sound & wrong)
+        attempts = np.full(len(b), attempt)
+        solved[pending], again, signs = judge(
+            b, gradient, signs, threshold, smallest, size, attempts
+        )
         if not len(again) or attempt == rounds:
             break
-        pending, entering, leaving = pending[again], entering[again], leaving[again]
-        signs, threshold, smallest, size = (a[again] for a in (signs, threshold, smallest, size))
-        signs[leaving] = 0
-        cautious = np.full(len(again), attempt > BOLD_ROUNDS)
-        if room is not None:
-            cautious |= ((signs != 0) | entering) @ ones > room[pending]
-        if cautious.any():
-            entering &= _worst_alone(entering, leaving, miss[again]) | ~cautious[:, None]
-        signs += entering * np.sign(gradient[again])
-        answers.b[pending], answers.gradient[pending] = b, gradient = solve(pending, signs)
-    answers.b[~solved] = np.nan
+        pending, threshold = pending[again], threshold[again]
+        smallest, size = smallest[again], size[again]
+        b, gradient = solve(pending, signs)
+        answers[pending] = b
+    answers[~solved] = np.nan
     return answers
+
+
+def judge(
+    b: Floats,
+    gradient: Floats,
+    signs: Floats,
+    threshold: Floats,
+    smallest: Floats,
+    size: Floats,
+    attempts: Indices,
+    room: Indices | None = None,
+) -> Verdict:
+    """Checks the KKT conditions. `room` is how many coefficients each problem can have active."""
+    scale, active = gradient_scale(size, b), signs != 0
+    miss = threshold * signs
+    np.abs(np.subtract(gradient, miss, out=miss), out=miss)
+    scratch = np.abs(signs)
+    sound = np.vecdot(miss, scratch) <= STATIONARY * scale
+    miss -= threshold
+    entering = (miss > allowance(scale, smallest)[:, None]) & ~active
+    leaving = np.multiply(signs, b, out=scratch) < 0
+    leaving[smallest == 0] = False
+    wrong = np.zeros(len(signs), dtype=bool)
+    wrong[np.flatnonzero(entering | leaving) // signs.shape[1]] = True
+
+    again = np.flatnonzero(sound & wrong & (attempts < ROUNDS))
+    signs, entering, leaving = signs[again], entering[again], leaving[again]
+    signs[leaving] = 0
+    cautious = attempts[again] > BOLD_ROUNDS
+    if room is not None:
+        cautious |= ((signs != 0) | entering).sum(axis=1) > room[again]
+    if cautious.any():
+        entering &= _worst_alone(entering, leaving, miss[again]) | ~cautious[:, None]
+    signs += entering * np.sign(gradient[again])
+    return Verdict(sound & ~wrong, again, signs)
 
 
 def _worst_alone(entering: Mask, leaving: Mask, excess: Floats) -> Mask:
@@ -93,3 +115,18 @@ class Marked:
     def first(self, count: int, rows: Indices) -> Indices:
         """`count` cells for each row. One that has fewer is padded with other rows' cells."""
         return self.cells.take(self.starts[rows, None] + np.arange(count), mode="clip")
+
+    def groups(self, depth: int = 0) -> Iterator[tuple[Indices, Indices, Mask]]:
+        """Rows with similar counts, their padded cells, and which of those are their own.
+
+        A group fits the cache with a square matrix for each row, or `depth` numbers for each cell.
+        """
+        order = np.argsort(self.counts, kind="stable")
+        ascending = self.counts[order]
+        stop = len(order)
+        while stop and (largest := int(ascending[stop - 1])):
+            smallest = 0.75 * largest if largest > VECTORISED_ORDER else 1
+            start = stop - max(1, 2 * BLOCK // (largest * max(largest, depth)))
+            start = max(start, int(np.searchsorted(ascending, smallest)))
+            rows, stop = order[start:stop], start
+            yield rows, self.first(largest, rows), np.arange(largest) < self.counts[rows, None]

@@ -8,6 +8,8 @@ from statpress.numerics.arrays import Floats
 SMALLEST_PIVOT = 1e-6
 # Up to this order, NumPy across the systems beats a LAPACK call for each.
 VECTORISED_ORDER = 16
+# On the diagonal, this holds an unknown at zero, more cheaply than blanking its row and column.
+IMMOVABLE = 1e100
 
 
 def solve_positive(matrices: Floats, right: Floats) -> Floats:

@@ -10,6 +10,7 @@ With gradient = Zᵀ(y - Zb) - ridge·b, the minimum is where (the KKT condition
 gradient = threshold·sign(b) for every b ≠ 0, and |gradient| ≤ threshold for the rest.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -75,6 +76,10 @@ class Scaling:
         spreads = np.where(rules.standardize & (squares > 0), np.sqrt(squares / count), 1)
         return cls(rows, means * rules.centre, lengths, (spreads / lengths)[..., :-1])
 
+    @classmethod
+    def stacked(cls, scalings: Iterable["Scaling"]) -> "Scaling":
+        return cls(*map(np.array, zip(*(vars(each).values() for each in scalings), strict=True)))
+
     @property
     def norms(self) -> Floats:
         return self.lengths[..., :-1]
@@ -123,11 +128,16 @@ class Problem:
     @cached_property
     def compressed(self) -> tuple[Floats, Floats]:
         """Z and y rotated into as few rows as keep every inner product."""
-        both = np.column_stack([self.z, self.y]) if self.is_wide else triangle_of(self.z, self.y)
-        if self.is_wide and self.rules.centre:
-            # The reflection that turns the constant vector into the first axis, where Z is zero.
-            both = both[1:] - both[0] / (np.sqrt(len(both)) + 1)
+        both = self.independent_rows() if self.is_wide else triangle_of(self.z, self.y)
         return both[:, :-1], both[:, -1]
+
+    def independent_rows(self) -> Floats:
+        """[Z y], without the one row that centring makes redundant."""
+        both = np.column_stack([self.z, self.y])
+        if not self.rules.centre:
+            return both
+        # The reflection that turns the constant vector into the first axis, where Z is zero.
+        return np.asarray(both[1:] - both[0] / (np.sqrt(len(both)) + 1))
 
     def shares(self, rows: Indices | slice) -> Floats:
         """The share δ of each column's sum of squares about its mean that goes with each row.

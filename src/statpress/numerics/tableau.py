@@ -170,7 +170,7 @@ class _Tableau:
 
         size = np.full(len(point), problem.scaling.size)
         thresholds = self.threshold[point], self.smallest[point]
-        b = pivot(solve, signs, *thresholds, size, rounds=REPAIR_ROUNDS).b
+        b = pivot(solve, signs, *thresholds, size, REPAIR_ROUNDS)
         return np.asarray(self.k * (y - np.einsum("ij,ij->i", x, b)))
 
     def _pushed(
