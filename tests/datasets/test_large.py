@@ -1,10 +1,12 @@
 """The quick reader's twin is the ordinary one: it gives the same frame, or gives way."""
 
+import re
+
 import pandas as pd
 import pytest
 
 import statpress as sp
-from statpress.datasets import large, reader
+from statpress.datasets import ends, large, reader, survey
 from statpress.datasets.options import ReadOptions
 
 HEADER = "id,name,group,day,time,x,ok,n"
@@ -14,6 +16,8 @@ ROWS = [
     for i in range(240)
 ]
 PLAIN = "\n".join([HEADER, *ROWS, ""])
+SPACES = PLAIN.replace(" ", "T").replace(",", " ")
+YEARS = ["land;2019;2020", *(f"p{i};{i % 7};{i % 5}" for i in range(240))]
 
 
 def with_cell(name, cell):
@@ -24,6 +28,12 @@ def with_cell(name, cell):
 
 def with_line(line):
     return PLAIN.replace(ROWS[120], line)
+
+
+@pytest.fixture(params=["python", "pyarrow"])
+def string_storage(request):
+    with pd.option_context("mode.string_storage", request.param):
+        yield
 
 
 def outcome(path, **options):
@@ -42,16 +52,35 @@ REGULAR = {
     "trailing": PLAIN.replace("\n", ",\n"),
     "quoted": '"' + PLAIN.rstrip().replace(",", '","').replace("\n", '"\n"') + '"',
     "footer": PLAIN + ",,,,,,,\n\nSource: me\n",
+    "spaces": SPACES,
+    "padded with spaces": SPACES.replace(" ", " \t  ").replace("\n", " \n  "),
+    "codes beside counts": PLAIN.replace(",p", ",0"),
+    "padded codes": with_cell("n", "  03"),
+    "industries": re.sub(r",\d+\.(\d)\d*,", r",10.\1,", with_cell("x", "01")),
     "blank line": with_line(""),
     **{
         f"{name}={cell}": with_cell(name, cell)
         for name, cells in {
             "id": ["007", '"007"', "1.5", "", "12345678901234567890123"],
-            "name": ["NA", " q ", "e\u0301", '"a,b"', '"a\nb"', "", "12"],
-            "group": ["NA", " a", "", "?"],
+            "name": [
+                "NA",
+                " q ",
+                "e\u0301",
+                "é",
+                "q\u00a0",
+                "q\t",
+                '="7"',
+                "-",
+                '"a,b"',
+                '"a\nb"',
+                "",
+                "12",
+            ],
+            "group": ["NA", "007", "+", " a", "", "?"],
             "ok": ["", "NA"],
             "time": ["", "n/a", "2024-01-01", "2024-01-01T02:00:00.5"],
-            "x": ["", "?", "−1.5", '"1,234.5"', "inf", " 2 "],
+            "day": ["", "n/a", "1/3/2024", "Friday 1 March 2024", " 01/03/2024"],
+            "x": ["007", "", "?", "−1.5", '"1,234.5"', "inf", " 2 "],
             "n": ["", "NA", "03", "-"],
         }.items()
         for cell in cells
@@ -70,17 +99,28 @@ IRREGULAR = {
     "zone": with_cell("time", "2024-01-01 02:00:00Z"),
     "year": with_cell("time", "2024"),
     "total": PLAIN + "Total,,,,,5,,5\n",
+    "short between spaces": SPACES.replace(" True 3\n121", " True\n121"),
+    "full comment": "\n".join([*YEARS[:120], "# checked;;", *YEARS[120:]]),
+    "header of years": "\n".join(YEARS[:120] + YEARS),
+    "thousand or one": "\n".join([*YEARS[:120], "q;1.000;3", *YEARS[1:]]),
+    "comma outweighs custom": "\n".join(
+        ["x\ty", *["1.234\t5"] * 120, "2.345\t0,5", *["1.234\t5"] * 120]
+    ),
+    "sum": "\n".join([*YEARS[:120], "World;715;480", *YEARS[120:]]),
+    "no such day": with_cell("time", "2024-02-30 02:00:00"),
     "windows": with_cell("name", "Zoë").encode("cp1252"),
     "wide characters": PLAIN.encode("utf-16"),
 }
 
 
 @pytest.mark.parametrize("case", [*REGULAR, *IRREGULAR])
+@pytest.mark.usefixtures("string_storage")
 def test_size_does_not_change_the_reading(save, monkeypatch, case):
     path = save((REGULAR | IRREGULAR)[case])
     expected = outcome(path)
     monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
-    monkeypatch.setattr(large, "END_LINES", 40)
+    monkeypatch.setattr(ends, "END_LINES", 60)
+    monkeypatch.setattr(survey, "BLOCK", 1000)
     if isinstance(expected, str):
         assert outcome(path) == expected
     else:
@@ -104,7 +144,7 @@ def test_nor_what_the_settings_do(save, monkeypatch, options):
     path = save(PLAIN)
     expected = sp.read_table(path, **options)
     monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
-    monkeypatch.setattr(large, "END_LINES", 40)
+    monkeypatch.setattr(ends, "END_LINES", 40)
     pd.testing.assert_frame_equal(sp.read_table(path, **options), expected)
 
 

@@ -276,9 +276,9 @@ def _text(column: Column, source: Source, options: ReadOptions) -> Any:
 
 def _spread(column: Column, present: list[str], converted: Any) -> Any:
     """From an array with an entry for each present value to one with an entry for each row."""
-    codes = column.codes
     if len(present) < len(column.values):
         absent = set(column.values).difference(present)
         kept = np.array([value not in absent for value in column.values])
-        codes = np.where(kept, np.cumsum(kept) - 1, -1)[codes]
-    return pd.api.extensions.take(converted, codes, allow_fill=True)
+        places = np.where(kept, np.cumsum(kept) - 1, -1)
+        converted = pd.api.extensions.take(converted, places, allow_fill=True)
+    return converted.take(column.codes)

@@ -6,227 +6,289 @@ irregular sends the whole file to the ordinary reader, which also words every er
 """
 
 import re
-import warnings
-from dataclasses import dataclass
-from io import BytesIO
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from statpress.datasets import missing
-from statpress.datasets.delimited import decode, quote_mark, read_rows, text_source
-from statpress.datasets.grid import PADDING, Column, Source, clean, columns_of
-from statpress.datasets.kinds import TRUTH, interpret, is_wordy, without_sentinels
-from statpress.datasets.layout import find_table
-from statpress.datasets.numbers import has_codes, plain_mark, read_number
+from statpress.datasets import fixed, missing
+from statpress.datasets.ends import Ends, IrregularError
+from statpress.datasets.grid import Column, Source, clean
+from statpress.datasets.kinds import interpret, is_value, is_wordy, without_sentinels
+from statpress.datasets.numbers import are_plain, has_codes, may_be_codes, plain_mark, read_number
 from statpress.datasets.options import ReadOptions
 from statpress.datasets.sums import without_sum_row
-from statpress.datasets.survey import Bytes, Survey, survey
+from statpress.datasets.survey import Bytes, count_codes, count_of, is_digit, is_tidy
 from statpress.errors import StatpressError
 
 Cells: TypeAlias = "pd.Series[Any]"
 
-END_LINES = 200
-END_BYTES = 1 << 20
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d[\d:.]*)?")
-
-
-class _IrregularError(Exception):
-    pass
+# For pandas, when no fraction can be taken on trust.
+NO_MARK = "\x1e"
+SHORT_CHARACTERS = 32
 
 
 def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.DataFrame | None:
     if options.last_line or options.totals == "drop" or options.sheet is not None:
         return None
-    content = np.memmap(file, mode="r") if isinstance(file, Path) else np.frombuffer(file, np.uint8)
+    content: bytes | mmap
+    if isinstance(file, Path):
+        with file.open("rb") as stream:
+            content = mmap(stream.fileno(), 0, access=ACCESS_READ)
+    else:
+        content = file
     try:
-        ends = _Ends.of(np.asarray(content), name, options)
+        ends = Ends.of(content, name, options)
         if ends.below:
-            content = content[: -ends.below]
-            file = content.tobytes()
-        frame = _read(file, np.asarray(content), ends, options)
-        return without_sum_row(frame, (), ends.source, options)
-    except (_IrregularError, StatpressError, UnicodeDecodeError, pd.errors.ParserError):
+            file = content = content[: -ends.below]
+        return without_sum_row(_read(file, content, ends, options), (), ends.source, options)
+    except (IrregularError, StatpressError, UnicodeDecodeError, pd.errors.ParserError):
         return None
 
 
-@dataclass(frozen=True)
-class _Ends:
-    """The first and last lines, laid out. `samples` are keyed by their position in a line.
+class _Plan(NamedTuple):
+    """How pandas is to read each column, judging by the file's ends. Columns go by position."""
 
-    `above` holds the lines before the first row, and `below` counts the bytes after the last.
-    """
-
-    source: Source
-    samples: dict[int, Column]
-    width: int
-    above: list[bytes]
-    below: int
+    decimal: str
+    # Undressed numbers, each with the decimal mark that it proves: "" if whole, None if in doubt.
+    numbers: dict[int, str | None]
+    # Names and free text, too various to interpret one by one.
+    words: set[int]
+    dtypes: dict[int, str]
+    absent: dict[int, set[str]]
 
     @classmethod
-    def of(cls, content: Bytes, name: str, options: ReadOptions) -> "_Ends":
-        size = min(END_BYTES, len(content) // 2)
-        head = _whole_records(content[:size].tobytes().split(b"\n", END_LINES)[:-1])
-        tail = _whole_records(content[-size:].tobytes().rsplit(b"\n", END_LINES)[:0:-1])[::-1]
-        text = decode(b"\n".join(head + tail), name, "utf-8")
-        if len(head) < 20 or len(tail) < 5 or re.search("\0|\r[^\n]", text):
-            raise _IrregularError
-        source = text_source(text, name, options)
-        rows = list(read_rows(source))
-        layout = find_table(rows, source, options)
-        first, last = layout.rows[0].line, layout.rows[-1].line
-        body = [row for row in rows if row.cells and first <= row.line <= last]
-        if len(body) != len(layout.rows) or max(options.skip_lines, default=0) > first:
-            raise _IrregularError
-        if len(source.separator) != 1 or not 1 < first <= len(head) < last:
-            raise _IrregularError
-        samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
-        after = next((row.line for row in rows if row.line > last), None)
-        below = len(b"\n".join((head + tail)[after - 1 :])) if after else 0
-        return cls(source, samples, len(body[0].cells), head[: first - 1], below)
-
-    def parse(self, file: Path | bytes, **choices: Any) -> pd.DataFrame:
-        """Given a path, pandas reads with several threads."""
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = pd.read_csv(
-                file if isinstance(file, Path) else BytesIO(file),
-                sep=self.source.separator,
-                quotechar=quote_mark(self.source),
-                skipinitialspace=f'{self.source.separator} "' in self.source.text,
-                skiprows=len(self.above),
-                header=None,
-                compression=None,
-                keep_default_na=False,
-                **choices,
-            )
-        return frame
+    def of(cls, ends: Ends, options: ReadOptions) -> "_Plan":
+        samples = {at: each for at, each in ends.samples.items() if each.name not in options.text}
+        absent, present = {}, {}
+        for at, sample in samples.items():
+            absent[at] = missing.among_numbers([*sample.values, *missing.IN_DOUBT], options)
+            present[at] = [value for value in sample.values if value not in absent[at]]
+        marks = {at: plain_mark(cells) for at, cells in present.items() if cells}
+        decimal = _decimal(set(marks.values()), ends, options)
+        numbers = {
+            at: mark
+            for at, mark in marks.items()
+            if are_plain(present[at], decimal) and not has_codes(present[at])
+        }
+        # Between spaces, only a short line leaves a cell empty, so that must stay in sight.
+        telltale = {""} if ends.is_spaced else set()
+        absent = {at: absent[at] - telltale for at in numbers}
+        for at, sample in samples.items():
+            if at not in numbers and missing.is_open_ended(sample.values) and is_wordy(present[at]):
+                marked = missing.among_words([*sample.values, *missing.IN_DOUBT], options, "")
+                absent[at] = marked - telltale
+        others = (at for at in range(ends.width) if at not in absent)
+        dtypes = {at: dtype for at in others if (dtype := _dtype(present.get(at, [])))}
+        return cls(decimal, numbers, set(absent) - set(numbers), dtypes, absent)
 
 
-def _whole_records(lines: list[bytes]) -> list[bytes]:
-    """As many of the lines as leave no quoted cell cut in two."""
-    quotes = sum(line.count(b'"') for line in lines)
-    while quotes % 2:
-        quotes -= lines.pop().count(b'"')
-    return lines
+def _decimal(marks: set[str | None], ends: Ends, options: ReadOptions) -> str:
+    """The mark by which any plain number further in would be read."""
+    proven = [mark for mark in marks | {options.decimal} if mark]
+    if not proven and ends.separator != ";":
+        return "."
+    return proven[0] if len(proven) == 1 and proven[0] != ends.separator else NO_MARK
 
 
-def _read(file: Path | bytes, content: Bytes, ends: _Ends, options: ReadOptions) -> pd.DataFrame:
-    source, samples = ends.source, ends.samples
-    marks = {at: _plain_mark(column, options) for at, column in samples.items()}
-    decimal = "," if "," in marks.values() and source.separator != "," else "."
-    plain = {at for at, mark in marks.items() if mark in ("", decimal)}
-    whole = {at for at in plain if not marks[at]}
-    # Left to find words and truth values for itself, pandas is thrice as fast as when told.
-    evident = {at for at, column in samples.items() if _has_only_words(column)} - plain
-    absent = {at: missing.among_numbers([*samples[at].values, "", "NA"], options) for at in plain}
-    as_written = dict.fromkeys(set(range(ends.width)) - plain - evident, "str")
-    dated = [at for at in evident if _has_distinct_times(samples[at]) and not options.missing]
-    began = pd.Timestamp.now()
-    parsed = ends.parse(
-        file, decimal=decimal, dtype=as_written, na_values=absent, parse_dates=dated
-    )
+def _dtype(present: list[str]) -> str | None:
+    if any(map(is_value, present[:9])) and max(map(len, present)) < SHORT_CHARACTERS:
+        return fixed.dtype_for(present)
+    if not is_wordy(present[:20]):
+        return "str"
+    # With pyarrow, pandas is quickest when left to find text for itself.
+    return "category" if pd.StringDtype().storage == "python" else None
+
+
+def _read(
+    file: Path | bytes, content: bytes | mmap, ends: Ends, options: ReadOptions
+) -> pd.DataFrame:
+    samples, plan = ends.samples, _Plan.of(ends, options)
+    parsed = ends.parse(file, decimal=plan.decimal, dtype=plan.dtypes, na_values=plan.absent)
     unnamed = (parsed[at] for at in parsed if at not in samples)
     if parsed.shape[1] != ends.width or any(cells.ne("").any() for cells in unnamed):
-        raise _IrregularError
-    start = sum(map(len, ends.above)) + len(ends.above) - 1
-    found = survey(content[start:], source.separator, seek_codes=bool(whole))
+        raise IrregularError
+    # From the line end before the first row.
+    body = np.frombuffer(content, np.uint8)[len(b"\n".join(ends.above)) :]
+    taken = {at: _take(parsed[at], samples[at], at, plan, options) for at in samples}
+    if plan.words and (_holds(content, b'="') or not is_tidy(body, ends.separator)):
+        taken |= {at: None for at in plan.words if not _is_clean(parsed[at])}
+    if coded := {at for at in plan.numbers if may_be_codes(samples[at].values)}:
+        known_codes = sum(_codes_in(each) for each in taken.values() if isinstance(each, Column))
+        if count_codes(body, ends.separator) > known_codes:
+            taken |= dict.fromkeys(_with_leading_zeros(file, coded, ends))
+    if doubtful := [at for at, each in taken.items() if each is None]:
+        written = ends.parse(file, dtype="str", usecols=doubtful)
+        taken |= {at: _column(samples[at].name, *pd.factorize(written[at])) for at in doubtful}
 
-    typed = {at for at in evident if parsed[at].dtype.kind in "bM" and not options.text}
-    typed -= {at for at in typed.intersection(dated) if _read_the_clock(parsed[at], began)}
-    doubtful = {at for at in plain if not _is_exact(parsed[at], at in whole)}
-    doubtful |= {at for at in evident - typed if parsed[at].dtype != "str"}
-    if suspects := doubtful | (whole if found.has_codes else set()):
-        written = ends.parse(file, dtype="str", usecols=suspects)
-        doubtful |= {at for at in whole & suspects if written[at].str.match(r"\s*0\d").any()}
-        for at in doubtful:
-            parsed[at] = written[at]
-        plain -= doubtful
-
-    arrays = {at: without_sentinels(parsed[at], options.missing) for at in plain}
-    arrays |= {at: parsed[at] for at in typed}
-    texts = {at: parsed[at] for at in samples if at not in arrays}
-    for at, cells in texts.items():
-        if (ready := _as_they_come(cells, samples[at], options)) is not None:
-            arrays[at] = ready
-    rest = {at: _column(samples[at].name, parsed[at]) for at in samples if at not in arrays}
-    known_mark = decimal if plain - whole else ""
-    by_name = interpret(list(rest.values()), source, options, known_mark)
-    arrays |= {at: by_name[column.name] for at, column in rest.items()}
-    frame = pd.DataFrame({column.name: arrays[at] for at, column in samples.items()}, copy=False)
-
-    if all(at in texts and texts[at].eq(column.name).any() for at, column in samples.items()):
-        raise _IrregularError  # the header again
-    _check_lines(frame, list(texts.values()), found, ends)
+    frame = _interpreted(taken, plan, ends, options)
+    _check_header(taken, ends)
+    _check_quotes(taken, content, body, len(frame), ends)
+    _check_lines(frame, taken, body, ends)
     return frame
 
 
-def _plain_mark(sample: Column, options: ReadOptions) -> str | None:
-    absent = missing.among_numbers(sample.values, options)
-    present = [value for value in sample.values if value not in absent]
-    if sample.name in options.text or not present or has_codes(present):
+def _interpreted(
+    taken: dict[int, Any], plan: _Plan, ends: Ends, options: ReadOptions
+) -> pd.DataFrame:
+    rest = {at: each for at, each in taken.items() if isinstance(each, Column)}
+    marks = {mark for at, mark in plan.numbers.items() if at not in rest}
+    known = plan.decimal if plan.decimal in marks else ""
+    by_name = interpret(list(rest.values()), ends.source, options, known)
+    arrays = taken | {at: by_name[column.name] for at, column in rest.items()}
+    frame = pd.DataFrame({ends.samples[at].name: arrays[at] for at in taken}, copy=False)
+    if marks and not known and not options.decimal:
+        _check_no_other_mark(list(rest.values()), frame)
+    return frame
+
+
+def _holds(content: bytes | mmap, pair: bytes) -> bool:
+    """One byte is found many times faster than two."""
+    first = content.find(pair[:1], 0)
+    return first >= 0 and content.find(pair, first) >= 0
+
+
+def _take(cells: Cells, sample: Column, at: int, plan: _Plan, options: ReadOptions) -> Any:
+    """A finished array, a column to interpret, or None if it must be parsed again as text."""
+    if at in plan.numbers:
+        # A float would change an identifier with too many digits.
+        exact = cells.dtype.kind == "i" or (
+            cells.dtype.kind == "f" and (plan.numbers[at] != "" or cells.abs().max() < 2**53)
+        )
+        return without_sentinels(cells, options.missing) if exact else None
+    if at in plan.words:
+        return cells.array if cells.dtype == "str" else None
+    if plan.dtypes.get(at) == "str":
+        return _column(sample.name, *pd.factorize(cells))
+    if plan.dtypes.get(at, "category") == "category":
+        return _take_factor(cells, sample.name, options)
+    raw = np.asarray(cells, dtype=plan.dtypes[at])
+    if sample.all_distinct and not options.missing and (times := fixed.iso_times(raw)) is not None:
+        return times
+    parts = fixed.distinct(raw)
+    return parts and _column(sample.name, *parts)
+
+
+def _take_factor(cells: Cells, name: str, options: ReadOptions) -> Any:
+    is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
+    values = cells.cat.categories if is_coded else pd.Index(cells.unique())
+    if values.dtype.kind == "b" and not cells.hasnans and not options.missing:
+        return cells.to_numpy(bool)
+    if values.dtype != "str":
         return None
-    return plain_mark(present)
+    if is_coded:
+        return _column(name, cells.cat.codes, values)
+    each_once = _column(name, np.arange(len(values)), values)
+    if is_wordy(each_once.values):
+        words = interpret([each_once], Source(""), options)[name]
+        if values.equals(pd.Index(words)):
+            return cells.array
+    return _column(name, *pd.factorize(cells))
 
 
-def _has_only_words(sample: Column) -> bool:
-    return any(sample.values) and not any(map(read_number, sample.values))
+def _is_clean(cells: Cells) -> bool:
+    words = cells.dropna().tolist()
+    return cells.dtype == "str" and clean(words) == words
 
 
-def _has_distinct_times(sample: Column) -> bool:
-    """Pandas holds every cell to the format of the first, or leaves the column as text."""
-    return sample.all_distinct and all(
-        ISO_DATE.fullmatch(value) for value in sample.values if value
+def _column(name: str, codes: Any, values: Any) -> Column:
+    if codes.min() < 0:
+        raise IrregularError
+    return Column(
+        name, clean(values if isinstance(values, list) else values.tolist()), np.asarray(codes)
     )
 
 
-def _read_the_clock(times: Cells, began: pd.Timestamp) -> bool:
-    """Pandas takes the words "now" and "today" for the time of reading."""
-    stamps, start, end = times.to_numpy(), began.to_datetime64(), pd.Timestamp.now().to_datetime64()
-    return stamps.dtype.kind == "M" and bool(((stamps >= start) & (stamps <= end)).any())
+def _codes_in(column: Column) -> int:
+    if not has_codes(column.values):
+        return 0
+    return _count(column, [has_codes([value]) and value.isdigit() for value in column.values])
 
 
-def _is_exact(numbers: Cells, looked_whole: bool) -> bool:
-    """Whether pandas found only numbers, and no identifier too long for a float."""
-    if numbers.dtype.kind == "f":
-        return not looked_whole or bool(numbers.abs().max() < 2**53)
-    return bool(numbers.dtype.kind == "i")
+def _count(column: Column, weights: list[Any]) -> int:
+    """The sum over the rows, from a weight for each distinct value."""
+    return int(np.array(weights)[column.codes].sum()) if any(weights) else 0
 
 
-def _as_they_come(cells: Cells, sample: Column, options: ReadOptions) -> Any:
-    """Words with nothing to mend, without a Python string for each row."""
-    if options.missing or sample.name in options.text:
-        return None
-    if not is_wordy(sample.values) or any(value.lower() in TRUTH for value in sample.values):
-        return None
-    words = cells if sample.all_distinct else pd.Series(cells.unique())
-    untouched = words.str.isascii().all() and words.str.strip(PADDING + "=").equals(words)
-    return cells.array if untouched and not words.isin(missing.IN_DOUBT).any() else None
+def _with_leading_zeros(file: Path | bytes, suspects: set[int], ends: Ends) -> list[int]:
+    written = ends.parse(file, dtype="S2", usecols=suspects, skipinitialspace=True)
+    starts = {at: fixed.bytes_of(np.asarray(written[at], "S2")).T for at in suspects}
+    return [
+        at
+        for at, (first, second) in starts.items()
+        if (is_digit(second) & (first == ord("0"))).any() or np.isin(first, list(b" \t")).any()
+    ]
 
 
-def _column(name: str, cells: Cells) -> Column:
-    codes, values = pd.factorize(cells)
-    if codes.min() < 0:
-        raise _IrregularError
-    return Column(name, clean(values.tolist()), np.asarray(codes, dtype=np.intp))
+def _check_no_other_mark(columns: list[Column], frame: pd.DataFrame) -> None:
+    """The point was taken by custom, which gives way to a column with decimal commas."""
+    for column in columns:
+        if frame[column.name].dtype.kind == "f":
+            numbers = (read_number(value) for value in column.values if "," in value)
+            if any(number and list(number.readings) == [","] for number in numbers):
+                raise IrregularError
 
 
-def _check_lines(frame: pd.DataFrame, texts: list[Cells], found: Survey, ends: _Ends) -> None:
-    """Pandas fills out a short line, keeps a row of bare separators, and lets a quote run on."""
-    separator = re.escape(ends.source.separator)
-    if '"' in ends.source.text and any(cells.str.contains(r'\\.*"').any() for cells in texts):
-        raise _IrregularError  # perhaps a quote after a backslash
-    if found.lines != len(frame):
-        swallowed = rf"\r|\n(?:[^{separator}]*{separator}){{{ends.width - 1}}}"
-        if any(cells.str.contains(swallowed).any() for cells in texts):
-            raise _IrregularError
-    if frame.iloc[:, -1].hasnans:
-        surplus = found.separators - len(frame) * (ends.width - 1)
+def _check_header(taken: dict[int, Any], ends: Ends) -> None:
+    """It may have come again if every column holds its own name, as even a year's column can."""
+    by_cost = sorted(taken, key=lambda at: getattr(taken[at], "dtype", None) == "str")
+    if any(ends.header) and all(_may_hold(taken[at], ends.header[at]) for at in by_cost):
+        raise IrregularError
+
+
+def _may_hold(cells: Any, label: str) -> bool:
+    if isinstance(cells, Column):
+        return label in cells.values
+    if missing.is_mark(label):
+        return bool(pd.isna(cells).any())
+    if cells.dtype.kind in "if":
+        return bool((cells == pd.to_numeric(label.replace(",", "."), errors="coerce")).any())
+    return bool(cells.dtype == "str" and (cells == label).any())
+
+
+def _check_quotes(
+    taken: dict[int, Any], content: bytes | mmap, body: Bytes, rows: int, ends: Ends
+) -> None:
+    """Pandas lets a quote run on over whole rows, and knows nothing of one after a backslash."""
+    texts = [each for each in taken.values() if isinstance(each, Column) or each.dtype == "str"]
+    if not texts or content.find(b'"', 0) < 0:
+        return
+    separator = re.escape(ends.separator)
+    swallowed = rf"\r|\n(?:[^{separator}]*{separator}){{{ends.width - 1}}}"
+    if _holds(content, b'\\"') or (
+        count_of(body[:-1], "\n") != rows and any(_occurrences(each, swallowed) for each in texts)
+    ):
+        raise IrregularError
+
+
+def _check_lines(frame: pd.DataFrame, taken: dict[int, Any], body: Bytes, ends: Ends) -> None:
+    """Pandas fills out a short line, and keeps a row of bare separators."""
+    last = taken[max(taken)]
+    last_is_time = frame.dtypes.iloc[-1].kind == "M"
+    if ends.is_spaced:
+        if _occurrences(last, "^$") or (last_is_time and _may_hold(last, "")):
+            raise IrregularError
+    elif _may_hold(last, ""):
+        surplus = count_of(body, ends.separator) - len(frame) * (ends.width - 1)
         if surplus or '"' in ends.source.text:
-            surplus -= sum(int(cells.str.count(separator).sum()) for cells in texts)
-        blank = (
-            all(column.hasnans for _, column in frame.items()) and frame.isna().all(axis=1).any()
-        )
-        if surplus or blank:
-            raise _IrregularError
+            separator = re.escape(ends.separator)
+            if surplus != sum(_occurrences(cells, separator) for cells in taken.values()):
+                raise IrregularError
+    # A row with no numbers may be blank, a rule or a comment.
+    bare = np.ones(len(frame), bool)
+    for _, cells in frame.select_dtypes("number").items():
+        if not (bare := bare & np.isnan(cells.to_numpy())).any():
+            return
+    rows = frame[bare]
+    first = rows.iloc[:, 0]
+    if rows.isna().all(axis=1).any() or (first.dtype == "str" and first.str.match("#|---").any()):
+        raise IrregularError
+
+
+def _occurrences(cells: Any, pattern: str) -> int:
+    if isinstance(cells, Column):
+        find = re.compile(pattern).findall
+        return _count(cells, [len(find(value)) for value in cells.values])
+    return int(pd.Series(cells).str.count(pattern).sum()) if cells.dtype == "str" else 0

@@ -22,11 +22,15 @@ _NOTE = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    """`rows` have a cell for each name; `positions` says where in a line those cells were."""
+    """`rows` have a cell for each name; `positions` says where in a line those cells were.
+
+    `labels` are the header's own cells, one for every position.
+    """
 
     names: list[str]
     rows: list[Row]
     positions: list[int]
+    labels: list[str]
 
 
 def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -> Layout:
@@ -63,7 +67,7 @@ def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -
         body = [Row(row.line, [row.cells[at] for at in positions]) for row in body]
     line = (header or body[0]).line
     names = column_names([labels[at] for at in positions], line, source, options)
-    return Layout(names, body, positions)
+    return Layout(names, body, positions, labels)
 
 
 def _is_comment(row: Row, shape: Shape) -> bool:

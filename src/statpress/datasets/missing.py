@@ -35,6 +35,11 @@ def is_mark(cell: str) -> bool:
     return cell.casefold() in AMONG_NUMBERS
 
 
+def is_open_ended(values: Collection[str]) -> bool:
+    """Whether there are too many distinct values for a scale, or for codes of places."""
+    return len(values) > 100 and len(set(values) - PLACE_CODES - IN_DOUBT) > 100
+
+
 def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
     """The values that are missing if their column is one of numbers, dates or truth values."""
     found = {value for value in values if len(value) <= _LONGEST_MARK and is_mark(value)}
@@ -44,10 +49,10 @@ def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
 def among_words(values: Collection[str], options: ReadOptions, file_text: str) -> set[str]:
     """The values that are missing in a column of text. `None` and `Na` are words there."""
     found = set(IN_DOUBT.intersection(values))
-    if found - {""}:
+    if found - {""} and not is_open_ended(values):
         others = [value for value in values if value not in found]
         # Beside `+`, a dash is a value.
-        if not all(any(map(str.isalnum, value)) for value in others[:1000]):
+        if not all(any(map(str.isalnum, value)) for value in others):
             found -= SYMBOLS
         if "NA" in found and _names_a_place(others, file_text):
             found.remove("NA")

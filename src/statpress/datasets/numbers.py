@@ -83,20 +83,23 @@ def may_be_codes(cells: Sequence[str]) -> bool:
     return len(widths) <= 1 and widths != {1}
 
 
+def are_plain(cells: Sequence[str], mark: str) -> bool:
+    """Whether all are numbers as a program writes them, with `mark` before any fraction."""
+    joined, point = "\n".join(cells) + "\n", re.escape(mark)
+    number = rf"[-+]?(?:[0-9]+(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+    whole = re.fullmatch(rf"(?:{number if mark else '[-+]?[0-9]+'}\n)*+", joined)
+    return bool(whole) and joined.count("\n") == len(cells)
+
+
 def plain_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark of undressed numbers that leave no doubt of it, "" if they are all whole.
 
     None means that the cells need reading one by one.
     """
-    joined = "\n".join(cells) + "\n"
-    if joined.count("\n") != len(cells):
-        return None
-    if re.fullmatch(r"(?:[-+]?[0-9]+\n)*+", joined):
+    if are_plain(cells, ""):
         return ""
     for mark in MARKS:
-        point = re.escape(mark)
-        number = rf"[-+]?(?:[0-9]+(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][-+]?[0-9]+)?"
-        if re.fullmatch(rf"(?:{number}\n)*+", joined):
+        if are_plain(cells, mark):
             for cell in cells:
                 if mark in cell and (found := read_number(cell)) and len(found.readings) == 1:
                     return mark

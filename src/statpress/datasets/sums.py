@@ -49,13 +49,15 @@ def without_sum_row(
 
 def _near_half(values: Numbers) -> list[int]:
     """A total is half of its column's sum."""
+    top, bottom = float(np.fmax.reduce(values)), float(np.fmin.reduce(values))
     with np.errstate(invalid="ignore", over="ignore"):
-        # Most long columns are cleared without a full sum.
-        top, bottom = float(np.fmax.reduce(values)), float(np.fmin.reduce(values))
-        if bottom >= 0 and np.nansum(values[:1000], dtype=float) > 3 * top:
+        # Most long columns are cleared by their first rows.
+        if bottom >= 0 and np.nansum(values[:10_000], dtype=float) > 3 * top:
             return []
-        half = float(np.nansum(values, dtype=float)) / 2
-    if not half or not math.isfinite(half):
+        half = float(values.sum(dtype=float)) / 2
+        if math.isnan(half):
+            half = float(np.nansum(values)) / 2
+    if not 0 < abs(half) < 2 * max(top, -bottom):
         return []
     slack = SLACK / 2 * abs(half)
     rows = np.flatnonzero((values >= half - slack) & (values <= half + slack))
