@@ -54,6 +54,7 @@ REGULAR = {
     "footer": PLAIN + ",,,,,,,\n\nSource: me\n",
     "spaces": SPACES,
     "padded with spaces": SPACES.replace(" ", " \t  ").replace("\n", " \n  "),
+    "aligned": PLAIN.replace(",", "   ").replace("   p", "   p "),
     "codes beside counts": PLAIN.replace(",p", ",0"),
     "padded codes": with_cell("n", "  03"),
     "industries": re.sub(r",\d+\.(\d)\d*,", r",10.\1,", with_cell("x", "01")),

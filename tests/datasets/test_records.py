@@ -1,5 +1,7 @@
 import pytest
 
+import statpress as sp
+
 
 @pytest.mark.parametrize(
     "content",
@@ -27,3 +29,12 @@ def test_bad_json_names_its_line(refusal):
 @pytest.mark.parametrize("content", ["", "3", "[1, 2]", "[]", "[{}]", '{"x": [1], "y": [1, 2]}'])
 def test_json_that_is_no_table(refusal, content):
     assert "list of records" in refusal(content, "t.json").hint
+
+
+def test_stored_types_are_kept(save, read):
+    content = '[{"n": 9007199254740993, "x": 1.0, "v": 1.10, "b": true}, '
+    content += '{"n": 1, "x": 2.0, "v": 2.5, "b": 1}]'
+    frame = sp.read_table(save(content, "t.json"))
+    assert frame.dtypes.tolist() == ["int64", "float64", "float64", "str"]
+    assert frame["n"][0] == 9007199254740993
+    assert read(content, "t.json", text="v")["v"] == ["1.10", "2.5"]

@@ -5,6 +5,9 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
+from odf.opendocument import OpenDocumentSpreadsheet
+from odf.table import Table, TableCell, TableRow
+from odf.text import P
 
 import statpress as sp
 
@@ -89,3 +92,44 @@ def test_a_formula_with_no_stored_value_is_not_read_as_missing(tmp_path):
     )
     with pytest.raises(sp.StatpressError, match=r"t\.xlsx:2: the formula in B2 has never been"):
         sp.read_table(tmp_path / "t.xlsx")
+
+
+def test_zeros_that_only_a_format_shows(read):
+    book, stream = openpyxl.Workbook(), BytesIO()
+    sheet = book.create_sheet("Towns")
+    sheet.append(["zip", "ssn", "count"])
+    for row in [[501, 12345678, 120], [20095, 123456789, 345]]:
+        sheet.append(row)
+        for cell, mask in zip(
+            sheet[sheet.max_row], ["00000", r"000\-00\-0000", "000"], strict=True
+        ):
+            cell.number_format = mask
+    book.save(stream)
+    assert read(stream.getvalue(), "b.xlsx") == {
+        "zip": ["00501", "20095"],
+        "ssn": ["012-34-5678", "123-45-6789"],
+        "count": [120, 345],
+    }
+
+
+def test_zeros_that_only_a_format_shows_in_ods(read):
+    book, table, stream = OpenDocumentSpreadsheet(), Table(name="Towns"), BytesIO()
+    for shown in ["zip", "00501", "20095"]:
+        stored = {"valuetype": "float", "value": int(shown)} if shown.isdigit() else {}
+        row, cell = TableRow(), TableCell(**stored or {"valuetype": "string"})
+        cell.addElement(P(text=shown))
+        row.addElement(TableCell(numbercolumnsrepeated=2))
+        row.addElement(cell)
+        table.addElement(row)
+    book.spreadsheet.addElement(table)
+    book.save(stream)
+    assert read(stream.getvalue(), "b.ods") == {"zip": ["00501", "20095"]}
+
+
+def test_a_long_sheet_is_laid_out_like_a_short_one(read, refusal):
+    header, rows = ["land", 2019, 2020], [[f"p{i}", i / 4, i % 3] for i in range(300)]
+    rows[280][1] = ".."
+    book = workbook("xlsx", Data=[header, *rows, [], header, ["q", 0, 0], [], ["Source: me"]])
+    assert refusal(book, "b.xlsx").place.line == 303
+    table = read(book, "b.xlsx", repeated_header="drop")
+    assert table["2019"] == [None if i == 280 else i / 4 for i in range(300)] + [0]

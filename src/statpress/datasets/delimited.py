@@ -88,7 +88,9 @@ def read_rows(source: Source) -> Iterator[Row]:
                 record = re.sub(rf"{quote} +", quote, "".join(lines[line - 1 : reader.line_num]))
                 list(_reader(StringIO(record), source.separator, quote, strict=True))
             cells = clean(cells)
-            is_rule = all(_RULE.fullmatch(cell) for cell in cells if cell)
+            is_rule = not "".join(cells[:1])[:1].isalnum() and all(
+                map(_RULE.fullmatch, filter(None, cells))
+            )
             yield Row(line, [] if is_rule else cells)
             line = reader.line_num + 1
     except csv.Error:
@@ -99,12 +101,20 @@ def read_rows(source: Source) -> Iterator[Row]:
         ) from None
 
 
+def with_tabs(lines: Iterable[str], spacing: str) -> Iterator[str]:
+    """The lines with a tab for each gap between cells, and without their line ends."""
+    gap = re.compile(r"[ \t]+" if spacing == "whitespace" else r"[ \t]{2,}|\t")
+    outside_quotes = re.compile(rf'("[^"]*")|{gap.pattern}')
+    for line in map(str.strip, lines):
+        if '"' in line:
+            yield outside_quotes.sub(lambda found: found[1] or "\t", line)
+        else:
+            yield gap.sub("\t", line)
+
+
 def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":
     if separator in SPACINGS:
-        gap = r"[ \t]+" if separator == "whitespace" else r"[ \t]{2,}|\t"
-        outside_quotes = re.compile(rf'("[^"]*")|{gap}')
-        lines = (outside_quotes.sub(lambda found: found[1] or "\t", line.strip()) for line in lines)
-        separator = "\t"
+        lines, separator = with_tabs(lines, separator), "\t"
     return csv.reader(
         lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
     )

@@ -51,7 +51,7 @@ class Ends:
         body = [row for row in rows if row.cells and first <= row.line <= last]
         if len(body) != len(layout.rows) or max(options.skip_lines, default=0) > first:
             raise IrregularError
-        if source.separator == "aligned" or not 1 <= first <= len(head) < last:
+        if not 1 <= first <= len(head) < last:
             raise IrregularError
         samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
         after = next((row.line for row in rows if row.line > last), None)

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,15 +81,25 @@ class Column:
         return self.lines[int(np.argmax(self.codes == self.values.index(value)))]
 
 
+class Numeric(NamedTuple):
+    """A column that its file stored as numbers."""
+
+    name: str
+    values: NDArray[Any]
+    lines: Sequence[int]
+
+
 def columns_of(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
     """The rows, which each have a cell for every name, turned on their side."""
     lines = [row.line for row in rows]
-    columns = []
-    for position, name in enumerate(names):
-        seen: dict[str, int] = {}
-        codes = [seen.setdefault(row.cells[position], len(seen)) for row in rows]
-        columns.append(Column(name, list(seen), np.array(codes, dtype=np.intp), lines))
-    return columns
+    cells = [row.cells for row in rows]
+    return [column_of(name, [row[at] for row in cells], lines) for at, name in enumerate(names)]
+
+
+def column_of(name: str, cells: list[str], lines: Sequence[int]) -> Column:
+    places = dict(zip(dict.fromkeys(cells), count()))
+    codes = np.fromiter(map(places.__getitem__, cells), np.intp, len(cells))
+    return Column(name, list(places), codes, lines)
 
 
 def quoted(text: str) -> str:
@@ -112,6 +123,8 @@ def clean(cells: list[str]) -> list[str]:
 
 def as_cell(value: object) -> str:
     """The text of a value from a file that has types of its own."""
+    if isinstance(value, Stored):
+        return value
     if isinstance(value, str):
         return clean([value])[0]
     if value is None or value != value:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from statpress.datasets import dates, missing
-from statpress.datasets.grid import Column, Source, Stored, quoted
+from statpress.datasets.grid import Column, Numeric, Source, Stored, quoted
 from statpress.datasets.numbers import MARKS, Number, has_codes, plain_mark, read_number
 from statpress.datasets.options import ReadOptions
 
@@ -51,7 +51,7 @@ def is_wordy(values: Sequence[str]) -> bool:
 
 
 def interpret(
-    columns: Sequence[Column], source: Source, options: ReadOptions, known_mark: str = ""
+    columns: Sequence[Column | Numeric], source: Source, options: ReadOptions, known_mark: str = ""
 ) -> dict[str, Any]:
     """An array for each column. `known_mark` is the decimal mark of columns read elsewhere."""
     found = {column.name: _classify(column, source, options) for column in columns}
@@ -64,7 +64,9 @@ def interpret(
     return found
 
 
-def _classify(column: Column, source: Source, options: ReadOptions) -> Any:
+def _classify(column: Column | Numeric, source: Source, options: ReadOptions) -> Any:
+    if isinstance(column, Numeric):
+        return without_sentinels(column.values, options.missing)
     if column.name in options.text:
         return _text(column, source, options)
     if len(column.values) > GLANCE and is_wordy(column.values):

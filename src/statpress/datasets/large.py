@@ -6,6 +6,8 @@ irregular sends the whole file to the ordinary reader, which also words every er
 """
 
 import re
+from dataclasses import replace
+from io import StringIO
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -14,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 from statpress.datasets import fixed, missing
+from statpress.datasets.delimited import with_tabs
 from statpress.datasets.ends import Ends, IrregularError
 from statpress.datasets.grid import Column, Source, clean
 from statpress.datasets.kinds import interpret, is_value, is_wordy, without_sentinels
@@ -41,6 +44,9 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
         content = file
     try:
         ends = Ends.of(content, name, options)
+        if ends.source.separator == "aligned":
+            lines = with_tabs(StringIO(str(content, "utf-8"), newline=None), "aligned")
+            return read_quickly("\n".join(lines).encode(), name, replace(options, separator="\t"))
         if ends.below:
             file = content = content[: -ends.below]
         return without_sum_row(_read(file, content, ends, options), (), ends.source, options)

@@ -34,7 +34,9 @@ class Layout:
 
 
 def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -> Layout:
-    rows = [row for row in every_row if any(row.cells) and options.wants(row.line)]
+    rows = [row for row in every_row if any(row.cells)]
+    if options.header_line or options.last_line or options.skip_lines:
+        rows = [row for row in rows if options.wants(row.line)]
     if not rows:
         raise source.error(None, "there is no table here", "the file, or the part chosen, is empty")
     shape = Shape.of(rows)
@@ -48,7 +50,7 @@ def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -
     body = rows[start:]
     if options.last_line is None:
         body = _without_footer(body, shape)
-    body = [row for row in body if not _is_comment(row, shape)]
+    body = [row for row in body if "#" not in row.cells[0] or not _is_comment(row, shape)]
     if header:
         body = _without_further_headers(header, body, shape, source, options)
     body = without_totals(body, shape, source, options)
@@ -125,7 +127,7 @@ def _without_further_headers(
     header: Row, body: list[Row], shape: Shape, source: Source, options: ReadOptions
 ) -> list[Row]:
     names = header.cells[: header.extent]
-    repeats = [row for row in body if row.cells[: len(names)] == names]
+    repeats = [row for row in body if row.cells[0] == names[0] and row.cells[: len(names)] == names]
     # In one column of words, a value may well be the column's name.
     if repeats and options.repeated_header != "keep" and (shape.numeric or len(names) > 1):
         if not options.repeated_header:
@@ -185,6 +187,9 @@ def _squared(
     squared = []
     for row in body:
         count = len(row.cells)
+        if count == width == named:
+            squared.append(row)
+            continue
         short = count < named
         # A cell under no name is a stray, unless every line has room for it.
         long = row.extent > (named if count > shape.width else width)

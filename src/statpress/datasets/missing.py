@@ -1,6 +1,7 @@
 """Which cells stand for no value. Among numbers many do; among words, few can be trusted to."""
 
 from collections.abc import Collection
+from itertools import compress
 
 from statpress.datasets.options import ReadOptions
 
@@ -28,7 +29,6 @@ SI SJ SK SL SM SN SO SR SS ST SV SX SY SZ TC TD TF TG TH TJ TK TL TM TN TO TR TT
 US UY UZ VA VC VE VG VI VN VU WF WS YE YT ZA ZM ZW UK EL XK AN EU OC AP APAC EMEA LATAM ROW
 """
 PLACE_CODES = frozenset(_PLACES.split())
-_LONGEST_MARK = max(map(len, AMONG_NUMBERS))
 
 
 def is_mark(cell: str) -> bool:
@@ -42,7 +42,7 @@ def is_open_ended(values: Collection[str]) -> bool:
 
 def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
     """The values that are missing if their column is one of numbers, dates or truth values."""
-    found = {value for value in values if len(value) <= _LONGEST_MARK and is_mark(value)}
+    found = set(compress(values, map(AMONG_NUMBERS.__contains__, map(str.casefold, values))))
     return _overruled(found, options)
 
 

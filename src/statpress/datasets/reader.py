@@ -9,11 +9,12 @@ from typing import Any
 import pandas as pd
 
 from statpress.datasets.delimited import decode, read_rows, text_source
-from statpress.datasets.grid import Column, Row, Source, columns_of
+from statpress.datasets.grid import Column, Numeric, Source, columns_of
 from statpress.datasets.kinds import interpret
 from statpress.datasets.layout import find_table
 from statpress.datasets.options import JSON_SUFFIXES, TEXT_SUFFIXES, ReadOptions
 from statpress.datasets.settings import checked_options
+from statpress.datasets.stored import sheet_columns
 from statpress.datasets.sums import without_sum_row
 from statpress.errors import StatpressError, suggest
 
@@ -55,9 +56,10 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
     content = file.read_bytes()
     if content.startswith(WORKBOOK_STARTS):
-        from statpress.datasets.spreadsheets import sheet_rows
+        from statpress.datasets.spreadsheets import sheet_cells
 
-        return _from_rows(sheet_rows(content, source, settings.sheet), source, settings)
+        cells = sheet_cells(content, source, settings.sheet)
+        return _from_columns(sheet_columns(cells, source, settings), source, settings)
     if settings.sheet is not None:
         raise source.error(None, "sheet is set, but this is not a workbook", "remove that setting")
     if content.startswith(b"PAR1") and content.endswith(b"PAR1"):
@@ -68,7 +70,8 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
 
         return _from_columns(record_columns(text, source, settings), source, settings)
     source = text_source(text, source.file, settings)
-    return _from_rows(list(read_rows(source)), source, settings)
+    layout = find_table(read_rows(source), source, settings)
+    return _from_columns(columns_of(layout.names, layout.rows), source, settings)
 
 
 def _from_large(file: Path, source: Source, options: ReadOptions) -> pd.DataFrame | None:
@@ -82,12 +85,9 @@ def _from_large(file: Path, source: Source, options: ReadOptions) -> pd.DataFram
     return frame
 
 
-def _from_rows(rows: list[Row], source: Source, options: ReadOptions) -> pd.DataFrame:
-    layout = find_table(rows, source, options)
-    return _from_columns(columns_of(layout.names, layout.rows), source, options)
-
-
-def _from_columns(columns: list[Column], source: Source, options: ReadOptions) -> pd.DataFrame:
+def _from_columns(
+    columns: Sequence[Column | Numeric], source: Source, options: ReadOptions
+) -> pd.DataFrame:
     _check_text_columns([column.name for column in columns], source, options)
     frame = pd.DataFrame(interpret(columns, source, options), copy=False)
     return without_sum_row(frame, columns[0].lines, source, options)

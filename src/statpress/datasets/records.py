@@ -3,38 +3,47 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
-from statpress.datasets.grid import Column, Row, Source, Stored, as_cell, columns_of
+import msgspec
+
+from statpress.datasets.grid import Column, Numeric, Source, Stored, as_cell
 from statpress.datasets.header import column_names, tidy_name
 from statpress.datasets.options import ReadOptions
+from statpress.datasets.stored import stored_column
 
 _SPACE = re.compile(r"\s*")
-_tidy_key = lru_cache(maxsize=4096)(tidy_name)
 _SHAPE_HINT = 'write a list of records, as in [{"x": 1, "y": 2}, {"x": 3, "y": 4}]'
 
 
-def record_columns(text: str, source: Source, options: ReadOptions) -> list[Column]:
+def record_columns(text: str, source: Source, options: ReadOptions) -> list[Column | Numeric]:
     """Nested records become columns named `outer.inner`, and an absent key is a missing value."""
-    documents = list(_documents(text, source))
-    if len(documents) == 1:
-        documents = [(0, record) for record in _records(documents[0][1])]
-    if not documents or not all(isinstance(record, dict) for _, record in documents):
+    # A number that is to be text keeps its spelling.
+    documents = list(_documents(text, source, Stored if options.text else None))
+    lines = [line for line, _ in documents]
+    records = [document for _, document in documents]
+    if len(records) == 1:
+        lines, records = [], _records(records[0])
+    if set(map(type, records)) != {dict}:
         raise source.error(None, "this JSON is not a table", _SHAPE_HINT)
-    flat = [(line, dict(_flattened(record))) for line, record in documents]
-    keys = list(dict.fromkeys(key for _, record in flat for key in record))
-    # A null in place of a nested record is not a column of its own.
-    parents = {key.rpartition(".")[0] for key in keys if "." in key}
-    keys = [key for key in keys if key not in parents or any(r.get(key) for _, r in flat)]
-    if not keys:
+    found = list(_flattened(records))
+    if not found:
         raise source.error(None, "the records are empty", _SHAPE_HINT)
-    rows = [Row(line, [record.get(key, "") for key in keys]) for line, record in flat]
-    return columns_of(column_names(keys, 0, source, options), rows)
+    names = column_names([key for key, _ in found], 0, source, options)
+    return [
+        stored_column(name, cells, lines, options, floats_only=False)
+        for name, (_, cells) in zip(names, found, strict=True)
+    ]
 
 
-def _documents(text: str, source: Source) -> Iterator[tuple[int, Any]]:
-    decoder = json.JSONDecoder(parse_float=Stored)
+def _documents(text: str, source: Source, floats: type[Stored] | None) -> Iterator[tuple[int, Any]]:
+    # msgspec is thrice as quick, but takes neither NaN nor several documents.
+    with suppress(msgspec.DecodeError, RecursionError):
+        yield 1, msgspec.json.Decoder(float_hook=floats).decode(text)
+        return
+    decoder = json.JSONDecoder(parse_float=floats)
     end, line, counted = 0, 1, 0
     while (start := _after_space(text, end)) < len(text):
         line, counted = line + text.count("\n", counted, start), start
@@ -74,12 +83,25 @@ def _records(document: Any) -> list[Any]:
     return [document]
 
 
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in record.items():
-        name = prefix + _tidy_key(key)
-        if isinstance(value, dict):
-            yield from _flattened(value, name + ".")
-        elif isinstance(value, list):
-            yield name, ", ".join(map(as_cell, value)).join("[]")
-        else:
-            yield name, value if isinstance(value, Stored) else as_cell(value)
+def _flattened(records: list[dict[str, Any]], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    names = {key: tidy_name(key) for key in dict.fromkeys(chain.from_iterable(records))}
+    if any(key != name for key, name in names.items()):
+        records = [{names[key]: value for key, value in record.items()} for record in records]
+    for name in dict.fromkeys(names.values()):
+        cells = [record.get(name) for record in records]
+        types = set(map(type, cells))
+        if list in types:
+            cells = [_listed(cell) if isinstance(cell, list) else cell for cell in cells]
+        if dict not in types:
+            yield prefix + name, cells
+            continue
+        nested = [cell if isinstance(cell, dict) else {} for cell in cells]
+        yield from _flattened(nested, f"{prefix}{name}.")
+        # A null in place of a nested record is not a column of its own.
+        rest = [None if isinstance(cell, dict) else cell for cell in cells]
+        if any(map(as_cell, rest)):
+            yield prefix + name, rest
+
+
+def _listed(values: list[Any]) -> str:
+    return f"[{', '.join(map(as_cell, values))}]"

@@ -3,11 +3,13 @@
 import re
 from io import BytesIO
 from typing import Any
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from statpress.datasets.grid import Row, Source, as_cell
+from statpress.datasets.zeros import column_number, padded_cells, sheet_part
 from statpress.errors import suggest
 
 MOST_UNPACKED_BYTES = 1 << 30
@@ -19,6 +21,11 @@ _UNCALCULATED = re.compile(rb'<c r="([A-Z])(\d+)"(?: s="\d+")?><f>[^<]*</f>(?:<v
 
 
 def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list[Row]:
+    cells = sheet_cells(content, source, wanted)
+    return [Row(line, list(map(as_cell, row))) for line, row in enumerate(cells, 1)]
+
+
+def sheet_cells(content: bytes, source: Source, wanted: str | int | None) -> list[list[Any]]:
     """The wanted sheet; by default, the first visible one that holds more than a few notes."""
     try:
         is_ods = False
@@ -28,7 +35,7 @@ def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list
                 is_ods = "content.xml" in archive.namelist()
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         names = _visible(book) if wanted is None else [_named(book.sheet_names, wanted, source)]
-        longest: list[Row] = []
+        longest: list[list[Any]] = []
         for name in names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
             cells = sheet.to_python(skip_empty_area=False)
@@ -38,19 +45,25 @@ def sheet_rows(content: bytes, source: Source, wanted: str | int | None) -> list
                     if left < len(row) and isinstance(cells[top][left], str):
                         row[left] = cells[top][left]
             if content.startswith(b"PK"):
-                _refuse_uncalculated(content, cells, source)
-            rows = [Row(line, list(map(as_cell, row))) for line, row in enumerate(cells, 1)]
+                with ZipFile(BytesIO(content)) as archive:
+                    _refuse_uncalculated(archive, name, cells, source)
+                    for line, column, shown in padded_cells(archive, name):
+                        cells[line][column] = shown
             numbered = sum(any(isinstance(cell, float | int) for cell in row) for row in cells[:50])
             if numbered > 1:
-                return rows
-            longest = max(longest, rows, key=lambda rows: sum(row.filled for row in rows))
+                return cells
+            longest = max(longest, cells, key=_filled)
         return longest
-    except (CalamineError, BadZipFile) as error:
+    except (CalamineError, BadZipFile, ParseError) as error:
         raise source.error(
             None,
             f"this workbook can't be opened: {error}",
             "open it in a spreadsheet program, and save it again as xlsx without a password",
         ) from None
+
+
+def _filled(cells: list[list[Any]]) -> int:
+    return sum(len(row) - row.count("") for row in cells)
 
 
 def _visible(book: CalamineWorkbook) -> list[str]:
@@ -82,7 +95,7 @@ def _refuse_oversized(archive: ZipFile, source: Source) -> None:
             continue
         with archive.open(name) as member:
             corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096))
-        if corner and _column_number(corner[1]) * int(corner[2]) > MOST_CELLS:
+        if corner and column_number(corner[1].decode()) * int(corner[2]) > MOST_CELLS:
             raise source.error(
                 None,
                 f"a sheet reaches to {(corner[1] + corner[2]).decode()}, "
@@ -91,25 +104,20 @@ def _refuse_oversized(archive: ZipFile, source: Source) -> None:
             )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1]))
-
-
-def _refuse_uncalculated(content: bytes, cells: list[list[Any]], source: Source) -> None:
+def _refuse_uncalculated(
+    archive: ZipFile, sheet: str, cells: list[list[Any]], source: Source
+) -> None:
     """A program that writes formulas leaves their values for a spreadsheet to work out."""
-    if not any("" in row for row in cells[:FORMULA_ROWS]):
+    has_gaps = any("" in row for row in cells[:FORMULA_ROWS])
+    if not has_gaps or "xl/workbook.xml" not in archive.namelist():
         return
-    with ZipFile(BytesIO(content)) as archive:
-        for name in archive.namelist():
-            if not name.startswith("xl/worksheets/"):
-                continue
-            with archive.open(name) as sheet:
-                found = _UNCALCULATED.findall(sheet.read(FORMULA_BYTES))
-            for letter, digits in found:
-                row, column = int(digits) - 1, ord(letter) - ord("A")
-                if row < len(cells) and cells[row][column : column + 1] == [""]:
-                    raise source.error(
-                        row + 1,
-                        f"the formula in {letter.decode()}{row + 1} has never been calculated",
-                        "open the file in a spreadsheet program, and save it again",
-                    )
+    with archive.open(sheet_part(archive, sheet)) as part:
+        found = _UNCALCULATED.findall(part.read(FORMULA_BYTES))
+    for letter, digits in found:
+        row, column = int(digits) - 1, ord(letter) - ord("A")
+        if row < len(cells) and cells[row][column : column + 1] == [""]:
+            raise source.error(
+                row + 1,
+                f"the formula in {letter.decode()}{row + 1} has never been calculated",
+                "open the file in a spreadsheet program, and save it again",
+            )
