@@ -1,7 +1,6 @@
 """Panels onto matplotlib figures. Lengths are pixels of the SVG at its natural size."""
 
 import pickle
-import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from statpress.exhibits.frame import frame, label
+from statpress.exhibits.frame import LINE, Frame
 from statpress.exhibits.ink import ink
 from statpress.exhibits.marks import Bars, Heatmap, Line, Mark, Note
 from statpress.exhibits.plot import Panel, Plot
@@ -23,8 +22,6 @@ from statpress.exhibits.svg import layer_id, to_svg
 from statpress.exhibits.ticks import Ticks, choose_ticks
 
 WIDE, NARROW = (560, 330), (330, 270)
-# Room for a character and a line of text, allowing for a phone, where the text is enlarged.
-CHARACTER, LINE = 7.2, 17
 
 
 @cache
@@ -54,34 +51,18 @@ def draw_sheet(sheet: Sheet) -> str:
     """The SVG of one panel, with a layer for whatever differs between its frames."""
     with house_style():
         panel = sheet.frames[sheet.shown]
-        width, height = WIDE if sheet.wide else NARROW
+        size = WIDE if sheet.wide else NARROW
         figure, axes = pickle.loads(_blank())
         layers = _layers(sheet.frames)
-        across, up = _draw_panel(axes, panel, layers, len(sheet.frames), width)
-
-        bars = max((len(m.names) for m in panel.marks if isinstance(m, Bars)), default=0)
-        heading = textwrap.wrap(panel.y_label, int(width / CHARACTER))
-        footing = textwrap.wrap(panel.x_label, int(width / CHARACTER) - 8)
+        across, up = _draw_panel(axes, panel, layers, len(sheet.frames), size[0])
         ends = [mark.end_label for mark in layers if isinstance(mark, Line)]
-        left = min(width * 0.45, 12 + CHARACTER * max(map(len, up.labels), default=0))
-        right = min(width * 0.35, 14 + CHARACTER * max(map(len, ends), default=0))
-        top, bottom = 12 + LINE * len(heading), 30 + LINE * len(footing)
-        inner = (LINE + 9) * bars if bars else height - 76
-        height = top + inner + bottom
+        frame = Frame(panel, across, up, ends, size)
 
-        figure.set_size_inches(width / 72, height / 72)
-        axes.set_position(
-            (left / width, bottom / height, 1 - (left + right) / width, inner / height)
-        )
+        figure.set_size_inches(frame.width / 72, frame.height / 72)
+        axes.set_position(frame.position())
         axes.apply_aspect()
-        backdrop = frame(axes, across, up, _grid(panel))
-        # Level text above the axis is easier to read than text turned on its side.
-        for row, text in enumerate(heading):
-            backdrop += label(0, 13 + LINE * row, text, "start")
-        centre = fmean(axes.bbox.intervalx)
-        for row, text in enumerate(footing, start=1):
-            backdrop += label(centre, height - 6 - LINE * (len(footing) - row), text, "middle")
-        _annotate(axes, layers, sheet.frames, inner)
+        backdrop = frame.svg(axes, _grid(panel))
+        _annotate(axes, layers, sheet.frames, frame.inner)
         return to_svg(figure, shown=sheet.shown).replace(">", f">{backdrop}", 1)
 
 

@@ -5,6 +5,7 @@ A mark with a `label` appears in the plot's key. Labels are plain text, never Te
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from datetime import date, timedelta
 from typing import Literal
 
 import numpy as np
@@ -38,15 +39,28 @@ class Mark:
             raise StatpressError(f"{self.colour!r} is not a colour", suggest(self.colour, COLOURS))
         # Plain copies: later edits to the data can't reach them, and drawing needs no pandas.
         for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is ArrayLike or field.name in ("x", "y"):
+                _refuse_times(value, f"{type(self).__name__}'s {field.name}")
             if field.type is ArrayLike:
-                copy = np.array(getattr(self, field.name), dtype=float, ndmin=1, order="C")
-                object.__setattr__(self, field.name, copy)
+                value = np.array(value, dtype=float, ndmin=1, order="C")
+            elif field.type == Sequence[str]:
+                value = [str(name) for name in value]
+            object.__setattr__(self, field.name, value)
 
     def values_along(self, axis: str) -> NDArray[np.float64]:
         """The coordinates that the mark reaches on the "x" or the "y" axis."""
         names = ("x", "edges") if axis == "x" else ("y", "ys", "low", "high", "heights")
         arrays = [np.ravel(np.asarray(getattr(self, name, ()), dtype=float)) for name in names]
         return np.concatenate(arrays)
+
+
+def _refuse_times(values: ArrayLike, name: str) -> None:
+    """NumPy would turn them into counts of microseconds."""
+    array = np.asarray(values)
+    if array.dtype.kind in "mM" or isinstance(next(array.flat, None), date | timedelta):
+        hint = "give numbers, such as the years or the days since the start; or use matplotlib"
+        raise StatpressError(f"{name} has dates or times, which a mark can't draw", hint)
 
 
 @dataclass(frozen=True, eq=False)

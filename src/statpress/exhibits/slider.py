@@ -1,5 +1,6 @@
 """A figure that the reader moves. Python computes every frame; the page only picks one."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -49,8 +50,7 @@ def slider(
     values = list(values)
     if not 1 <= len(values) <= MOST_FRAMES:
         raise StatpressError(f"a slider takes 1 to {MOST_FRAMES} values, not {len(values)}")
-    if start is not None and start not in values:
-        raise StatpressError(f"start={start!r} is not among the values", suggest(start, values))
+    first = 0 if start is None else _position(start, values)
     drawn = [draw(value) for value in values]
     pairs = [frame if isinstance(frame, tuple) else (frame, "") for frame in drawn]
     return Slider(
@@ -58,9 +58,18 @@ def slider(
         label,
         [plain(float(value), 4) if isinstance(value, Real) else str(value) for value in values],
         [str(readout) for _, readout in pairs],
-        0 if start is None else values.index(start),
+        first,
         button,
     )
+
+
+def _position(start: Any, values: list[Any]) -> int:
+    """0.3 is among the values of np.arange(0.1, 0.6, 0.1), but for rounding."""
+    for index, value in enumerate(values):
+        are_floats = isinstance(value, float) and isinstance(start, int | float)
+        if math.isclose(value, start, rel_tol=1e-12) if are_floats else value == start:
+            return index
+    raise StatpressError(f"start={start!r} is not among the values", suggest(start, values))
 
 
 def _frames(figures: list[Any]) -> Sequence[Plot] | Sequence[Picture]:

@@ -1,6 +1,7 @@
 """Where an axis has its ticks, and what they say."""
 
 import math
+import textwrap
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,14 @@ ROOM = 6
 class Ticks(NamedTuple):
     values: list[float]
     labels: list[str]
+
+    def wrapped(self, characters: int) -> "Ticks":
+        return Ticks(self.values, [textwrap.fill(text, max(4, characters)) for text in self.labels])
+
+    def extent(self) -> tuple[int, int]:
+        """The most characters in a line of a label, and the most lines."""
+        labels = [text.split("\n") for text in self.labels] or [[""]]
+        return max(len(line) for lines in labels for line in lines), max(map(len, labels))
 
 
 def choose_ticks(axis: Axis, most: int) -> Ticks:
