@@ -106,6 +106,14 @@ def test_a_page_that_writes_and_then_fails_is_not_built_for_ever(course, preview
     preview.wait_for("Mended", "other.html")
 
 
+def test_a_page_that_lists_a_folder_sees_files_come_and_go(course, preview):
+    course.page("```{python}\nimport glob\n```\nHas {{ len(glob.glob('data/*')) }}.", "other.md")
+    extra = course.write("data/extra.csv", "a\n1\n")
+    preview.wait_for("Has 2.", "other.html")
+    extra.unlink()
+    preview.wait_for("Has 1.", "other.html")
+
+
 def test_it_answers_only_to_its_own_name(preview):
     assert preview.url.startswith("http://127.0.0.1:")
     request = urllib.request.Request(preview.url, headers={"Host": "example.com"})

@@ -1,6 +1,6 @@
 """Runs each page in a process of its own, which isolates it and lets it be killed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ from statpress.errors import BuildError, Faults, Place, StatpressError
 from statpress.pages.blocks import Page
 from statpress.pages.composing import Composition
 from statpress.pages.document import Document
+from statpress.pages.file_use import entangled
 from statpress.pages.kernel import Kernel
 from statpress.pages.running import LiveRun, Replay
 from statpress.preloading import preloaded
@@ -73,6 +74,7 @@ class Runner:
                 self.submit(job, scheduler, partial(receive, job.page.name))
                 scheduler.start()
             scheduler.wait()
+            self._disentangle(jobs, outcomes, scheduler, receive)
 
         documents = []
         for outcome in (outcomes[job.page.name] for job in jobs):
@@ -82,8 +84,30 @@ class Runner:
                 documents.append(outcome)
         return documents
 
+    def _disentangle(
+        self,
+        jobs: Sequence[Job],
+        outcomes: Mapping[str, Outcome],
+        scheduler: Scheduler,
+        receive: Callable[[str, Outcome], None],
+    ) -> None:
+        """Runs pages that share files again, one at a time, for as long as that mends any."""
+        by_name, working = {job.page.name: job for job in jobs}, -1
+        while True:
+            ran = {name: done for name, done in outcomes.items() if isinstance(done, Document)}
+            if len(ran) <= working:
+                return
+            working = len(ran)
+            for name in entangled(list(by_name), ran):
+                self.forget(name)
+                self.submit(by_name[name], scheduler, partial(receive, name))
+                scheduler.wait()
+
     def ready(self, jobs: Sequence[Job], at_once: int) -> Iterator[Job]:
         return (jobs[index] for index in preloaded([job.page for job in jobs], at_once))
+
+    def forget(self, name: str) -> None:
+        """Has the page run afresh when it is next submitted."""
 
     def submit(self, job: Job, scheduler: Scheduler, done: Callable[[Outcome], None]) -> None:
         def finish(outcome: Outcome, worker: Worker) -> None:

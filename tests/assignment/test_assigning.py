@@ -200,6 +200,32 @@ def test_a_table_that_the_page_writes_is_read_afresh_for_each_student(quiz):
     assert [float(row["a"]) for row in quiz.table("key.csv")] == [11, 12]
 
 
+@pytest.mark.parametrize("writes", ["True", "student != 's0'"])
+def test_a_file_that_the_page_writes_is_each_students_own(quiz, writes):
+    quiz.course.write("mine.txt", "s0")
+    quiz.course.page(
+        "```{python}\nimport pathlib, time\nfile = pathlib.Path('mine.txt')\n"
+        f"if {writes}: file.write_text(student)\ntime.sleep(0.05)\n```\n[Yours](../mine.txt)\n\n"
+        f"::: solution\n```{{python}}\nanswer('a', file.read_text() if {writes} else 's0')\n"
+        f"if {writes}: file.write_text('SECRET')\n```\n:::",
+        "quiz.md",
+    )
+    ids = [f"s{number}" for number in range(5)]
+    assert "No two papers are the same" in quiz.run(*ids, jobs=2)
+    assert [row["a"] for row in quiz.table("key.csv")] == ids
+    assert [(quiz.folder / f"papers/{id}.mine.txt").read_text() for id in ids[1:]] == ids[1:]
+
+
+def test_a_setting_that_only_some_draws_change_needs_no_particular_order(quiz):
+    quiz.course.page(
+        "```{python}\nimport numpy as np\nprint(np.ones(1) / 3)\n"
+        "if student == 'b': np.set_printoptions(precision=1)\n```\n::: solution\nYes.\n:::",
+        "quiz.md",
+    )
+    quiz.run("a", "b")
+    assert "0.33333333" in quiz.words("keys/b.html")
+
+
 def test_a_paper_may_refer_to_other_pages_and_have_text_for_students_only(quiz):
     quiz.course.page("# Notes\n$$a$$ {#eq-a}\n\n$$b$$ {#eq-b}\n\nSee @eq-a.", "notes.md")
     quiz.course.page("```{python}\n1 / 0\n```", "broken.md")

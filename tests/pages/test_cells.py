@@ -227,3 +227,20 @@ def test_a_traceback_is_cut_to_the_authors_code(course):
     course.write("analyses/m.py", "import json\n\ndef load():\n    return json.loads('{')\n")
     error = course.error(cell("from analyses.m import load\nload()"))
     assert error.trace == "load()\nanalyses/m.py:4: return json.loads('{')"
+
+
+def test_a_page_gets_the_file_that_another_page_writes_in_this_build(course):
+    cell = "```{python}\n#| echo: false\nfrom pathlib import Path\n%s\n```\n"
+    course.page(cell % "print(Path('second').read_text())", "a.md")
+    course.page(cell % "Path('second').write_text(Path('first').read_text());", "b.md")
+    for word in ("one", "two"):
+        course.page(cell % f"Path('first').write_text('{word}');", "c.md")
+        assert course.text(name="a.md") == word
+
+
+def test_pages_that_save_to_one_name_each_show_their_own(course):
+    for name in "ab":
+        code = f"import time\nopen('out.txt', 'w').write('{name}')\ntime.sleep(0.1)"
+        course.page(f"```{{python}}\n{code}\n```\n[Mine](../out.txt)", f"{name}.md")
+    documents = course.build(jobs=2).site.documents
+    assert [list(document.files.values()) for document in documents] == [[b"a"], [b"b"]]

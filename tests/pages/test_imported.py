@@ -87,6 +87,7 @@ def test_a_notebook_runs_on_request_and_names_the_failing_cell(course):
                 ("def fill(t): t['x'] = 1", "fill(table)", "table"),
             ]
         ),
+        [code("SECRET", solution2="hidden")],
         [code("### BEGIN SOLUTIONS\nSECRET\n### END SOLUTIONS")],
         [
             markdown(
@@ -190,3 +191,22 @@ def test_a_real_quarto_project_builds_unchanged(course, reference_data):
     assert "POPSLOPE -36.126" in course.html("index.html")
     assert sum(course.html(d.page.url).count('role="img"') for d in report.site.documents) == 7
     assert not any(b"SECRETANSWER" in content for content in files_of(course.site).values())
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "\\begin{solution}\nSECRET\n\\end{solution}",
+        "```python\n#| tags: [solution]\nSECRET\n```",
+        "```python\n### BEGIN SOLUTION\nSECRET\n### END SOLUTION\n```",
+    ],
+)
+def test_other_tools_marks_for_a_solution_are_refused(course, typed):
+    course.page(typed)
+    assert "would hide nothing" in course.errors()[0].cause
+
+
+def test_an_estimator_is_shown_as_its_call(course):
+    cell = "from sklearn.linear_model import Ridge\nRidge(alpha=2)"
+    page = f"---\noutput: html_document\n---\n```{{python}}\n#| echo: false\n{cell}\n```"
+    assert course.text(page) == "Ridge(alpha=2)"

@@ -131,6 +131,42 @@ def test_maths_in_a_cited_title_is_set(course):
     assert "<msub>" in html and r"norm of $\mine$ for $5 or $6" in html
 
 
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        (r"author = {Garc\'{\i}a, Jr., A.}, title = {T}", "García, A., Jr. (1). T."),
+        (
+            r"title = {{\it {H}. pylori} in \texttt{lme4} and {\LaTeX}}",
+            "H. pylori in lme4 and LaTeX.",
+        ),
+        (r"title = {{\textgreater}5 {\textmu}g of PM\textsubscript{2.5}}", ">5 µg of PM2.5."),
+        (r"title = {\ensuremath{\beta}-blockers \(x\) $\mine$}", "β-blockers x M."),
+        (r"title = {<i>P</i> &amp; Q}, journal = {Phil. Mag.}", "P & Q. Phil. Mag."),
+        (
+            r"title = {T}, edition = {2nd}, howpublished = {\url{http://a/b_c}}",
+            "T, 2nd ed., http://a/b_c.",
+        ),
+    ],
+)
+def test_bibtex_reads_as_people_export_it(course, fields, expected):
+    course.settings('bibliography = "refs.bib"\n[macros]\nmine = "M"')
+    course.write("refs.bib", f"@misc{{a, year = 1, {fields}}}")
+    assert course.text("[@a]").endswith(expected)
+
+
+def test_an_equation_is_not_given_the_number_of_a_tag(course):
+    assert course.text(r"$$a \tag{1}$$ $$b$$ {#eq-b} See @eq-b.").endswith("Equation (2).")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.pdf", "%PDF-"), ("a.svg", '<svg><image href="icon.png"/></svg>')]
+)
+def test_an_image_that_readers_would_not_see_is_refused(course, name, content):
+    course.write(f"handouts/{name}", content)
+    error = course.error(f"Text\n\n![An image]({name})")
+    assert name in error.cause and error.place == ("handouts/page.md", 3)
+
+
 def test_pages_are_ordered_by_nav_then_order_then_name(course):
     course.settings('nav = ["z.md", { title = "Part", pages = ["y.md", "draft.md"] }]')
     for name in ("z", "y", "week-10", "week-2", "unit/index", "unit/a", "README", "_part"):

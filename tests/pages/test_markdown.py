@@ -208,3 +208,22 @@ def test_a_page_reads_the_same_however_it_was_saved(course, encoding, line_end):
     page = f"---\ntitle: Größe\n---\n{formulas}It’s 5 €.\n\n{formulas}"
     assert "It’s 5 €." in course.text(page.replace("\n", line_end).encode(encoding))
     assert "<h1>Größe</h1>" in course.html()
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("## References {-}", '<h2 id="references">References<'),
+        ("## C {#sec-c -}", '<h2 id="sec-c">C<'),
+        ("## Sample space {H, T}", ">Sample space {H, T}<"),
+        ("| a |\n|---|\n| Event {X=1} |\n| Set {.5, .7} |", "Event {X=1}"),
+        ("The *set*{1, 2}", "</em>{1, 2}"),
+    ],
+)
+def test_braces_are_attributes_only_where_they_look_it(course, typed, expected):
+    assert expected in course.article(f"Text\n\n{typed}")
+
+
+def test_parts_may_have_roman_numerals_and_capitals(course):
+    html = course.article("(a) Fit\n    (i) one\n    (ii) two\n(b) Choose\n    A) yes\n    B) no")
+    assert re.findall(r'<ol type="(.)"', html) == ["a", "i", "A"] and html.count("<li>") == 6

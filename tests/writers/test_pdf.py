@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import matplotlib
+import pypdfium2
 import pytest
 from pypdf import PdfReader
 
@@ -245,6 +246,31 @@ def test_a_character_without_a_font_is_named_until_the_course_has_one(course):
     assert "ⴰ" in text_of(build(course))
     (notice,) = course.notices
     assert "RUNIC" in notice and "TIFINAGH" not in notice
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "![a](a.png){height=1in}",
+        '<img src="a.png" height="96">',
+        'So <img src="a.png" style="width: 2in">.',
+    ],
+)
+def test_an_image_has_the_size_that_was_asked_for(course, typed):
+    course.write("handouts/a.png", png("red", (400, 200)))
+    page = pypdfium2.PdfDocument(build(course, typed))[0]
+    (image,) = page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE])
+    left, bottom, right, top = image.get_bounds()
+    assert (right - left, top - bottom) == pytest.approx((144, 72), abs=0.5)
+
+
+def test_a_diagram_whose_labels_are_html_is_reported(course):
+    label = '<foreignObject width="9" height="9">Outcome</foreignObject>'
+    course.write(
+        "handouts/a.svg", f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9">{label}</svg>'
+    )
+    build(course, "![A diagram](a.svg)")
+    assert "can't show the text of a.svg" in course.notices[0]
 
 
 def test_an_image_that_cannot_be_printed_is_reported(course):

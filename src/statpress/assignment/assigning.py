@@ -60,7 +60,8 @@ def assign(
         for name in (PAPERS, KEYS):
             (spool / name).mkdir()
         press = Press(course, options.moment(), options.formats or ("pdf",), others, spool)
-        print_all((paper, key), key_follows, students, press, options.jobs, done)
+        at_once = 1 if sample.written else options.jobs
+        print_all((paper, key), key_follows, students, press, at_once, done)
 
         copies = [printed[student.id] for student in students]
         tables = {

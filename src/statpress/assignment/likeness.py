@@ -40,7 +40,7 @@ def digest(paper: Document, shown: Showing, student: str) -> str:
     words = [item for item, _ in shown]
     if any(re.search(r"\bstudent\b", expression) for expression, _ in paper.values):
         words = [word for word in words if word not in student.split()]
-    return fingerprint(words)[:32]
+    return fingerprint(words, sorted(paper.files.items()))[:32]
 
 
 def _items(nodes: Sequence[Node]) -> Iterator[str | Place]:

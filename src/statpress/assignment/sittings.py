@@ -2,6 +2,7 @@
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,6 +22,11 @@ class Run(NamedTuple):
     attempt: int
     document: bytes
     following: bytes | None
+    wrote_files: bool
+
+
+class _CollisionError(Exception):
+    """A page wrote a file while another student's run may have been using it."""
 
 
 def print_all(
@@ -33,10 +39,13 @@ def print_all(
 ) -> None:
     """Stops at the first student whose paper or key fails."""
     scheduler, waiting = Scheduler(at_once), iter(students)
-    with Crew(partial(install, press)) as crew:
-        for _ in range(at_once):
-            _Sittings(*jobs, key_follows, waiting, scheduler, crew, done).next_student()
-        scheduler.wait()
+    try:
+        with Crew(partial(install, press)) as crew:
+            for _ in range(at_once):
+                _Sittings(*jobs, key_follows, waiting, scheduler, crew, done).next_student()
+            scheduler.wait()
+    except _CollisionError:
+        print_all(jobs, key_follows, students, press, 1, done)
 
 
 class _Sittings(NamedTuple):
@@ -57,23 +66,36 @@ class _Sittings(NamedTuple):
             submit(job, sit, partial(self._after_paper, student), self.scheduler)
 
     def _after_paper(self, student: Student, outcome: Any) -> None:
-        def after_key(outcome: Any) -> None:
-            self._print(student, paper, checked(outcome, student).document)
-
-        paper: Run = checked(outcome, student)
+        paper = self._accepted(outcome, student)
         if paper.following:
             self._print(student, paper, paper.following)
         else:
-            submit(job_for(self.key, student, paper.attempt), run, after_key, self.scheduler)
+            self._key_alone(student, paper)
+
+    def _key_alone(self, student: Student, paper: Run) -> None:
+        def receive(outcome: Any) -> None:
+            key = self._accepted(outcome, student)
+            self._print(student, paper._replace(following=None), key.document)
+
+        submit(job_for(self.key, student, paper.attempt), run, receive, self.scheduler)
 
     def _print(self, student: Student, paper: Run, key: bytes) -> None:
-        arguments = student, paper.attempt, paper.document, key
-        receive, place = partial(self._after_printing, student), Place(self.key.page.name)
+        def receive(outcome: Any) -> None:
+            # The key may differ from the paper only through what the paper's run left behind.
+            if paper.following and not isinstance(outcome, Copy):
+                self._key_alone(student, paper)
+                return
+            self.done(checked(outcome, student))
+            self.next_student()
+
+        arguments, place = (student, paper.attempt, paper.document, key), Place(self.key.page.name)
         self.scheduler.waiting.append(self.crew.task(print_pickled, arguments, receive, place))
 
-    def _after_printing(self, student: Student, outcome: Any) -> None:
-        self.done(checked(outcome, student))
-        self.next_student()
+    def _accepted(self, outcome: Any, student: Student) -> Run:
+        accepted: Run = checked(outcome, student)
+        if accepted.wrote_files and self.scheduler.jobs > 1:
+            raise _CollisionError
+        return accepted
 
 
 def job_for(job: Job, student: Student, attempt: int) -> Job:
@@ -103,6 +125,8 @@ def run(job: Job, then: Job | None = None) -> Run | Rejection:
     if isinstance(outcome, Rejection):
         return outcome
     document = pickle.dumps(outcome)
-    second = then and run_page(replace(then, draw=job.draw))
-    following = pickle.dumps(second) if isinstance(second, Document) else None
-    return Run(job.draw.attempt, document, following)
+    # If this fails, the key is run again by itself.
+    with suppress(StatpressError, BuildError):
+        if then and isinstance(key := run_page(replace(then, draw=job.draw)), Document):
+            return Run(job.draw.attempt, document, pickle.dumps(key), bool(key.written))
+    return Run(job.draw.attempt, document, None, bool(outcome.written))

@@ -1,5 +1,6 @@
 """Quarto's settings, as ours. What has no counterpart is named in a notice and left out."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -31,6 +32,10 @@ def translate(raw: dict[str, Any], origin: Origin, notices: Notices) -> dict[str
     """Front matter with `execute` and `format: html` lifted out, and cell options under `cells`."""
     raw = dict(raw)
     formats = raw.pop("format", None)
+    # R Markdown's name for the format.
+    if re.search(r"_(document|notebook|book|presentation)", str(raw.get("output"))):
+        notices.append(_ignored("output", origin))
+        del raw["output"]
     html = formats.get("html") if isinstance(formats, dict) else None
     execute = raw.pop("execute") if isinstance(raw.get("execute"), dict) else {}
     ours: dict[str, Any] = {}

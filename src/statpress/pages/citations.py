@@ -1,34 +1,18 @@
 """BibTeX citations in author–year style, and each page's list of the works that it cites."""
 
 import re
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Mapping
+from dataclasses import replace
 from string import ascii_lowercase
-from typing import Any
 
 from statpress.course.folder import Course
 from statpress.course.text import read_text
 from statpress.course.words import words_for
-from statpress.errors import Faults, Place, StatpressError, suggest
+from statpress.errors import Faults, StatpressError, suggest
 from statpress.exhibits.numbers import listed
-from statpress.pages.document import SITE, Citation, Document, Element, Node
-from statpress.pages.markup import Stash
-from statpress.pages.maths import Typesetter
+from statpress.pages.bibtex import Work, from_tex, read_works, web_link
+from statpress.pages.document import SITE, Citation, Document, Element, Node, plain_text
 from statpress.pages.numbering import RESERVED
-
-
-@dataclass(frozen=True)
-class Work:
-    """`people` holds (surname, initials). `title` is still TeX, unlike the one in `fields`."""
-
-    people: tuple[tuple[str, str], ...]
-    year: str
-    title: str
-    fields: dict[str, str]
-
-    def names(self, conjunction: str) -> str:
-        surnames = [surname for surname, _ in self.people] or [self.fields.get("title", "")]
-        return f"{surnames[0]} et al." if len(surnames) > 2 else listed(surnames, conjunction)
 
 
 def cite(course: Course, document: Document, faults: Faults) -> None:
@@ -52,7 +36,9 @@ def cite(course: Course, document: Document, faults: Faults) -> None:
             faults.append(StatpressError(cause, hint, citation.place))
     if cited:
         order = sorted(cited, key=lambda key: (cited[key].names("").casefold(), cited[key].year))
-        entries: list[Node] = [_entry(key, cited[key], words["and"]) for key in order]
+        entries: list[Node] = [
+            _entry(key, cited[key], words["and"], course.settings.macros) for key in order
+        ]
         document.body += [
             Element("h2", children=[words["references"]], label=f"{RESERVED}references"),
             Element("ul", {"class": "references"}, children=entries),
@@ -86,22 +72,34 @@ def _in_text(citation: Citation, works: dict[str, Work], url: str, conjunction: 
     return ["(", *nodes, ")"] if citation.bracketed else nodes
 
 
-def _entry(key: str, work: Work, conjunction: str) -> Element:
-    field = work.fields.get
+def _entry(key: str, work: Work, conjunction: str, macros: Mapping[str, str]) -> Element:
+    def field(*names: str) -> list[Node]:
+        return from_tex(next(filter(None, map(work.fields.get, names)), ""), macros)
+
     people = listed((", ".join(filter(None, person)) for person in work.people), conjunction)
-    container = field("journal") or field("journaltitle") or field("booktitle")
-    title = _with_maths(work.title)
+    title, container = field("title"), field("journal", "journaltitle", "booktitle")
     nodes: list[Node] = [f"{people} ({work.year}). ".lstrip()]
     if container:
-        nodes += [*title, " " if field("title", "").endswith(("?", "!", ".")) else ". "]
-    nodes.append(Element("em", children=[container] if container else title))
-    issue = field("volume", "") + (f"({field('number')})" if field("number") else "")
-    publisher = field("publisher") or field("institution") or field("school")
-    nodes.append("".join(f", {part}" for part in (issue, field("pages"), publisher) if part) + ".")
-    doi = field("doi", "").rpartition("doi.org/")[2]
-    if address := f"https://doi.org/{doi}" if doi else field("url"):
-        nodes += [" ", Element("a", {"href": address}, children=[address])]
+        nodes += [*_with_stop(title), " "]
+    issue = [*field("volume"), *(["(", *number, ")"] if (number := field("number")) else [])]
+    edition = field("edition")
+    details = [
+        [*edition, " ed."] if edition else [],
+        issue,
+        field("pages"),
+        field("publisher", "institution", "school"),
+        field("howpublished"),
+    ]
+    rest = [node for detail in details if detail for node in (", ", *detail)]
+    nodes += _with_stop([Element("em", children=container or title), *rest])
+    doi = work.fields.get("doi", "").rpartition("doi.org/")[2]
+    if address := f"https://doi.org/{doi}" if doi else work.fields.get("url"):
+        nodes += [" ", web_link(address)]
     return Element("li", children=nodes, label=f"{RESERVED}cite-{key}")
+
+
+def _with_stop(nodes: list[Node]) -> list[Node]:
+    return nodes if plain_text(nodes).endswith(("?", "!", ".")) else [*nodes, "."]
 
 
 def _bibliography(course: Course, document: Document) -> dict[str, Work]:
@@ -115,54 +113,5 @@ def _bibliography(course: Course, document: Document) -> dict[str, Work]:
     ]
     works: dict[str, Work] = {}
     for path in files:
-        works |= _works(read_text(path, course.name_of(path)), course.name_of(path))
+        works |= read_works(read_text(path, course.name_of(path)), course.name_of(path))
     return works
-
-
-@lru_cache(maxsize=16)
-def _works(text: str, name: str) -> dict[str, Work]:
-    from pybtex.database import parse_string
-    from pybtex.exceptions import PybtexError
-
-    try:
-        return {key: _work(entry) for key, entry in parse_string(text, "bibtex").entries.items()}
-    except PybtexError as error:
-        place = Place(name, getattr(error, "lineno", None))
-        raise StatpressError(f"this isn't valid BibTeX: {error}", "", place) from None
-
-
-def _work(entry: Any) -> Work:
-    people = tuple(
-        (
-            _unicode(" ".join([*person.prelast_names, *person.last_names])),
-            " ".join(f"{_unicode(name)[:1]}." for name in person.first_names + person.middle_names),
-        )
-        for person in entry.persons.get("author") or entry.persons.get("editor") or ()
-    )
-    fields = {
-        name.lower(): value if name.lower() in ("url", "doi") else _unicode(value)
-        for name, value in entry.fields.items()
-    }
-    year = fields.get("year") or fields.get("date", "n.d.")[:4]
-    return Work(people, year, entry.fields.get("title", ""), fields)
-
-
-def _with_maths(tex: str) -> list[Node]:
-    """Formulas step aside while the rest is converted, since braces may enclose both."""
-    stash, typesetter = Stash(), Typesetter({}, Place(""))
-
-    def set_aside(formula: re.Match[str]) -> str:
-        try:
-            return stash.token(typesetter.typeset(formula[1], Place(""), display=False))
-        except StatpressError:
-            # Other people's entries may use their own macros.
-            return stash.token(formula[0])
-
-    return stash.restore(_unicode(re.sub(r"(?<!\\)\$(.+?)(?<!\\)\$", set_aside, tex)))
-
-
-def _unicode(tex: str) -> str:
-    from pybtex.richtext import Text
-
-    text = str(Text.from_latex(re.sub(r"(?<!\\)%", r"\\%", tex)).render_as("text"))
-    return re.sub(r"\\(?:emph|textit|textbf|textsc)\s*|\\(?=\$)", "", text)

@@ -10,6 +10,7 @@ from statpress.pages import outputs
 from statpress.pages.blocks import Block, Cell, Division, Page, Prose, descend
 from statpress.pages.cell_nodes import cell_nodes
 from statpress.pages.document import Box, Document, Node, heading_level, plain_text
+from statpress.pages.file_use import made_and_shown
 from statpress.pages.markup import Converter, Stash
 from statpress.pages.maths import Typesetter
 from statpress.pages.navigation import HOME, title_from_name
@@ -53,6 +54,7 @@ class Composition:
         result.values = self.prose.shown_values()
         result.data = list(self.kernel.sitting.data_used.values())
         result.read, result.written = frozenset(self.kernel.read), frozenset(self.kernel.written)
+        result.made = dict(made_and_shown(result, self.kernel.sitting.course.root))
         return result
 
     def text(self, into: list[Node], text: str, place: Place) -> None:

@@ -152,8 +152,8 @@ class Executed(Part):
 @dataclass(eq=False)
 class Document:
     """`files` are the images and downloads, by their address in the site; `values` are the
-    results printed in prose, as (expression, text); `read` and `written` name the course's
-    files that the page's code opened.
+    results printed in prose, as (expression, text); `read` and `written` name the files and
+    folders that the page's code opened; `made` has those that it wrote and shows, as it left them.
     """
 
     page: Page
@@ -166,6 +166,7 @@ class Document:
     data: list[DataUse] = field(default_factory=list)
     read: frozenset[str] = frozenset()
     written: frozenset[str] = frozenset()
+    made: dict[str, bytes] = field(default_factory=dict)
     streams: dict[str, int] = field(default_factory=dict)
     notices: list[StatpressError] = field(default_factory=list)
 

@@ -15,12 +15,11 @@ from typing import Any
 
 import numpy as np
 
-import statpress
 from statpress.course.current import Sitting, begin
 from statpress.exhibits.style import MATPLOTLIBRC
+from statpress.pages.file_use import is_authors, watch_files
 
 _BACKEND = "module://statpress.pages.backend"
-_OURS = Path(statpress.__file__).parent
 # The author's modules that an earlier run in this process imported.
 _imported: set[str] = set()
 
@@ -31,7 +30,7 @@ def configure_matplotlib() -> None:
 
 
 def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, Any]:
-    """Returns the page's namespace. The two sets gather the course's files as they are opened."""
+    """Returns the page's namespace. The two sets gather files as they are opened."""
     root = sitting.course.root
     begin(sitting)
     os.chdir(root)
@@ -46,14 +45,7 @@ def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, An
 
     seed_global_generators(sitting)
 
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(arguments[0], str | Path):
-            path = Path(os.path.normpath(root / arguments[0]))
-            if is_authors(path, root):
-                is_writing = arguments[2] & (os.O_WRONLY | os.O_RDWR)
-                (written if is_writing else read).add(sitting.course.name_of(path))
-
-    sys.addaudithook(note)
+    watch_files(sitting.course, read, written)
     sys.modules["__main__"] = module = types.ModuleType("__main__")
     return vars(module)
 
@@ -64,12 +56,6 @@ def seed_global_generators(sitting: Sitting) -> None:
     np.random.seed(entropy % 2**32)  # noqa: NPY002
     # Where default_rng() finds its entropy when given no seed.
     np.random.bit_generator.randbits = random.getrandbits  # type: ignore[attr-defined]
-
-
-def is_authors(path: Path, root: Path) -> bool:
-    """In the course, and not in an environment or a statpress that happens to lie there too."""
-    installed = "site-packages" in path.parts or path.is_relative_to(_OURS)
-    return path.is_relative_to(root) and not installed
 
 
 class _FromSource(SourceFileLoader):

@@ -6,7 +6,17 @@ That library wants four spaces for each level of a list, and a blank line betwee
 import re
 from collections.abc import Callable
 
-_ITEM = re.compile(r"( {0,3})([-*+]|\d{1,9}[.)]|[a-h][.)]|\([a-h]\))( {1,4}(?=\S)| |$)")
+# What counts the items of a list such as (a), (b), by HTML's name for the style.
+COUNTERS = {
+    "a": list("abcdefgh"),
+    "A": list("ABCDEFGH"),
+    "i": ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"],
+}
+# "A." is left out, since it may be an initial.
+_ITEM = re.compile(
+    rf"( {{0,3}})([-*+]|\d{{1,9}}[.)]|[a-h]\.|\(?(?:[a-hA-H]|{'|'.join(COUNTERS['i'])})\))"
+    r"( {1,4}(?=\S)| |$)"
+)
 _QUOTE = re.compile(r" {0,3}> ?")
 _RULE = re.compile(r" {0,3}([-*_])(?: *\1){2,} *$")
 _UNDERLINE = re.compile(r" {0,3}(=+|-+) *$")
@@ -21,8 +31,8 @@ _BLOCK_TAGS = (
 BLOCK_TAGS = frozenset(_BLOCK_TAGS.split())
 _HTML = re.compile(rf" {{0,3}}</?(?:{'|'.join(BLOCK_TAGS)})(?:[ >/]|$)", re.I)
 DEEPEST = 30
-# Opens an item of a list such as (a), (b), which Markdown itself can only number.
-LETTERED = "\ue006"
+# These open the items of such lists, which Markdown itself can only number.
+LETTERED = {"a": "\ue006", "A": "\ue007", "i": "\ue008"}
 
 SetAside = Callable[[str], str]
 
@@ -108,7 +118,9 @@ def _list(lines: list[str], at: int, set_aside: SetAside, depth: int) -> tuple[l
         snug = len(blocks) == 1 or (len(blocks) == 2 and _is_snug_list(blocks[1]))
         loose = loose or not snug or (more and not content[-1].strip())
         mark = item[2].strip("().")
-        bullet = {"1": f"{mark}. ", "a": f"{ord(mark[0]) - 96}. {LETTERED}", "-": "- "}[kind]
+        bullet = "- " if kind == "-" else f"{mark}. "
+        if kind in COUNTERS:
+            bullet = f"{COUNTERS[kind].index(mark) + 1}. {LETTERED[kind]}"
         if _kind(blocks[0][0]) or _QUOTE.match(blocks[0][0]) or _starts_table(blocks[0], 0):
             blocks.insert(0, [set_aside("")])
             snug, loose = False, True
@@ -125,7 +137,9 @@ def _kind(line: str) -> str:
     item = _ITEM.match(line)
     if not item or _RULE.match(line):
         return ""
-    return "1" if item[2][0].isdigit() else "-" if item[2] in "-*+" else "a"
+    mark = item[2].strip("().")
+    plain = "1" if mark.isdigit() else "-"
+    return next((kind for kind, counters in COUNTERS.items() if mark in counters), plain)
 
 
 def _interrupts(lines: list[str], at: int) -> bool:
@@ -133,7 +147,9 @@ def _interrupts(lines: list[str], at: int) -> bool:
     line = lines[at]
     item = _ITEM.match(line)
     starts_list = (
-        item and line[item.end() :].strip() and item[2].strip("().") in ("-", "*", "+", "1", "a")
+        item
+        and line[item.end() :].strip()
+        and item[2].strip("().") in ("-", "*", "+", "1", *COUNTERS)
     )
     others = (_RULE, _UNDERLINE, _HEADING, _QUOTE, _HTML)
     return bool(

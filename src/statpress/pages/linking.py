@@ -32,6 +32,8 @@ _OUTSIDE_REQUEST = re.compile(
     re.I,
 )
 _EMBEDDED_IMAGE = re.compile(r"data:image/(png|jpeg|gif|svg)[^,]*;base64,([A-Za-z0-9+/=\s]+)")
+_NOT_FOR_BROWSERS = (".pdf", ".eps", ".ps", ".tif", ".tiff", ".heic", ".emf", ".wmf")
+_IMAGE_IN_SVG = re.compile(rb"""<image\b[^<>]*?href=["'](?!data:|#)([^"']+)""")
 
 
 def link(course: Course, documents: Sequence[Document], absent: set[Path], faults: Faults) -> None:
@@ -145,13 +147,17 @@ class _Linker:
             hint = "use a web address, or a path from this page's folder"
             raise StatpressError(f"{typed[:60]} can't be linked to", hint, place)
         else:
-            address = self._local(unquote(parts.path), unquote(parts.fragment), document, place)
+            address = self._local(
+                unquote(parts.path), unquote(parts.fragment), document, place, element.tag == "img"
+            )
         if address:
             element.attrs[name] = SITE + address
         else:
             element.tag, element.attrs = "span", {}
 
-    def _local(self, target: str, fragment: str, document: Document, place: Place) -> str:
+    def _local(
+        self, target: str, fragment: str, document: Document, place: Place, is_image: bool
+    ) -> str:
         folder = self.course.handouts if target.startswith("/") else document.page.path.parent
         path = Path(os.path.normpath(folder / target.lstrip("/"))) if target else document.page.path
         name = self.course.name_of(path)
@@ -166,7 +172,10 @@ class _Linker:
         if path.suffix.lower() in PAGE_SUFFIXES or any(p.startswith(".") for p in name.split("/")):
             cause = f"{name} is not a page, and a link would publish it as it is"
             raise StatpressError(cause, "link to a page, or include the file in one", place)
-        return document.add_file(unicodedata.normalize("NFC", path.name), path.read_bytes())
+        content = document.made[name] if name in document.made else path.read_bytes()
+        if is_image:
+            _check_image(name, content, place)
+        return document.add_file(unicodedata.normalize("NFC", path.name), content)
 
     def _fragment(self, fragment: str, page: Document, place: Place) -> str:
         labels = self.labels[page.page.url]
@@ -178,6 +187,16 @@ class _Linker:
             return ""
         cause = f"{page.page.name} has no heading or label `{fragment}`"
         raise StatpressError(cause, suggest(fragment, labels), place)
+
+
+def _check_image(name: str, content: bytes, place: Place) -> None:
+    suffix = Path(name).suffix.lower()
+    if suffix in _NOT_FOR_BROWSERS:
+        cause = f"browsers can't show {name} as an image"
+        raise StatpressError(cause, "save it as SVG or PNG, or make it a plain link", place)
+    if suffix == ".svg" and (inner := _IMAGE_IN_SVG.search(content)):
+        cause = f"{name} needs {inner[1].decode(errors='replace')[:60]}, which no reader would get"
+        raise StatpressError(cause, "save the SVG with its images embedded", place)
 
 
 def _outside(address: str, place: Place) -> StatpressError:

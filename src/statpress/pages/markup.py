@@ -6,13 +6,13 @@ from functools import cache, lru_cache
 from html.parser import HTMLParser
 
 import markdown
-from markdown.extensions.attr_list import AttrListExtension
 from markdown.extensions.sane_lists import SaneListExtension
 from markdown.extensions.smarty import SmartyExtension
 from markdown.extensions.tables import TableExtension
 from markdown.inlinepatterns import SimpleTagInlineProcessor
 
 from statpress.errors import Faults, Place, StatpressError, suggest
+from statpress.pages.attributes import Attributes
 from statpress.pages.document import Element, Footnote, Node, plain_text
 from statpress.pages.layout import BLOCK_TAGS, LETTERED, LostCell, lay_out
 from statpress.pages.shaping import shape
@@ -154,8 +154,9 @@ def warm_up() -> None:
 @cache
 def _markdown() -> markdown.Markdown:
     # Instances, because finding extensions by name scans every installed package.
-    extensions = [AttrListExtension(), SaneListExtension(), SmartyExtension(), TableExtension()]
+    extensions = [SaneListExtension(), SmartyExtension(), TableExtension()]
     converter = markdown.Markdown(extensions=extensions)
+    converter.treeprocessors.register(Attributes(converter), "attr_list", 8)
     converter.inlinePatterns.register(SimpleTagInlineProcessor(r"(~~)(\S.*?)\1", "del"), "del", 65)
     return converter
 
@@ -195,9 +196,9 @@ class _TreeBuilder(HTMLParser):
             self.handle_data(f"</{tag}>")
 
     def handle_data(self, data: str) -> None:
-        if LETTERED in data:
-            next(e for e in reversed(self._open) if e.tag == "ol").attrs["type"] = "a"
-            data = data.replace(LETTERED, "")
+        if style := next((style for style, mark in LETTERED.items() if mark in data), ""):
+            next(e for e in reversed(self._open) if e.tag == "ol").attrs["type"] = style
+            data = data.replace(LETTERED[style], "")
         is_literal = any(element.tag in ("a", "code") for element in self._open)
         for index, text in enumerate([data] if is_literal else _BARE_ADDRESS.split(data)):
             link = Element("a", {"href": text}, children=[text]) if index % 2 else None
@@ -207,6 +208,6 @@ class _TreeBuilder(HTMLParser):
 def html_nodes(html: str) -> list[Node]:
     """An object's own HTML as nodes, for the writers that can't pass it through."""
     builder = _TreeBuilder(Stash(), lambda _: Place(""))
-    builder.feed(re.sub(r"(?is)<(script|style)\b.*?</\1>|[\ue000-\ue006]", "", html))
+    builder.feed(re.sub(r"(?is)<(script|style)\b.*?</\1>|[\ue000-\ue008]", "", html))
     builder.close()
     return builder.root.children

@@ -18,6 +18,7 @@ from statpress.pages.front_matter import (
 from statpress.pages.parser import SOLUTION_MARKER, BlockParser, is_tagged_solution
 
 _HIDDEN_TESTS = re.compile(r"(BEGIN|END) +(?:HIDDEN +TESTS|MARK +SCHEME)\b", re.I)
+_EXERCISE_KEYS = ("solution", "solution2")
 _TAG_OPTIONS: dict[str, dict[str, Any]] = {
     "remove-cell": {"include": False},
     "remove-input": {"echo": False},
@@ -78,7 +79,9 @@ class Notebook:
         graded = metadata.get("nbgrader", {}).get("solution") and not SOLUTION_MARKER.search(
             cell["source"]
         )
-        whole = graded or is_tagged_solution(tags, place)
+        # Jupyter's Exercise extensions mark the question too, as the first cell.
+        folded = any(k in metadata and not metadata.get(f"{k}_first") for k in _EXERCISE_KEYS)
+        whole = graded or folded or is_tagged_solution(tags, place)
         if whole:
             parser.open(Division("solution", place))
         if cell["cell_type"] not in ("code", "markdown", "raw"):

@@ -43,10 +43,19 @@ def number(document: Document, faults: Faults) -> dict[str, Part]:
     labelled: dict[str, Part] = {}
     counts: Counter[str] = Counter()
     parts = [(part, in_solution(within)) for part, within in document.walk()]
+    formulas = " ".join(p.tex for p, sealed in parts if isinstance(p, Maths) and not sealed)
+    tags = set(re.findall(r"\\tag\s*\{\s*(\d+)\s*\}", formulas))
     for part, sealed in parts:
         if kind := series(part):
             prefix = "S" * sealed
             counts[prefix + kind] += 1
+            # A number that the author has given to another formula is passed over.
+            while (
+                isinstance(part, Maths)
+                and r"\tag" not in part.tex
+                and f"{prefix}{counts[prefix + kind]}" in tags
+            ):
+                counts[prefix + kind] += 1
             part.number = f"{prefix}{counts[prefix + kind]}"
         if part.label and (first := labelled.setdefault(part.label, part)) is not part:
             cause = f"the label `{part.label}` is used twice"

@@ -154,9 +154,14 @@ def _output(value: Any) -> Output | None:
         value.set_uuid(f"styled{next(_styled_tables)}")
     for kind, method in _METHODS.items():
         content = getattr(value, method)() if hasattr(type(value), method) else None
-        if content is not None:
+        if content is not None and not _is_diagram(content):
             return _rich(kind, content[0] if isinstance(content, tuple) else content)
     return None
+
+
+def _is_diagram(content: object) -> bool:
+    """scikit-learn's hides pages of help text, which any format but HTML would print."""
+    return isinstance(content, str) and 'id="sk-container-id-' in content
 
 
 def _rich(kind: str, content: str | bytes) -> Rich:
@@ -184,10 +189,15 @@ def stored_outputs(saved: Any) -> list[Output]:
             )
         elif output["output_type"] == "error":
             add_text(shown, "error", f"{output['ename']}: {output['evalue']}\n")
-        elif kind := next((kind for kind in _METHODS if kind in output["data"]), None):
+        elif kind := _best_kind(output["data"]):
             shown.append(_rich(kind, "".join(output["data"][kind])))
         elif not _PLOTTING_NOISE.search(
             text := "".join(output["data"].get("text/plain", _UNKNOWN))
         ):
             add_text(shown, "output", text + "\n")
     return shown
+
+
+def _best_kind(data: Any) -> str:
+    kinds = (kind for kind in _METHODS if kind in data and not _is_diagram("".join(data[kind])))
+    return next(kinds, "")

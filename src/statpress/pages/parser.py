@@ -25,6 +25,9 @@ _CODE_SPAN = re.compile(r"(`+).+?\1|\\<")
 _BOTCHED_BLOCK = re.compile(r":::|^\W*[:;][:; ]+\{?\.?solution|^ *:: *$", re.I)
 SOLUTION_MARKER = re.compile(r"^[ \t]*(?:#+|=+) *(BEGIN|END) +SOLUTIONS?\b.*", re.I | re.M)
 _ANY_MARKER = re.compile(rf"(?i:{SOLUTION_MARKER.pattern})|# *SOLUTION(?: NO PROMPT)? *$", re.M)
+_SOLUTION_TAG = re.compile(r"^ *# ?\| *tags:.*\bsolution", re.I | re.M)
+_TEX_SOLUTION = re.compile(r"\\begin\{(?:solution|answer)", re.I)
+_FOLDED_SOLUTION = re.compile(r"<summary\b.*\b(?:solution|answer)s?\b", re.I)
 DEEPEST = 20
 
 
@@ -92,6 +95,8 @@ class BlockParser:
                 self._include(include[1], here, including)
             elif not fence:
                 end = self._check_prose(lines, at, here)
+            elif fence[3].lower() in ("", "py", "python"):
+                self._check_listing("\n".join(lines[at:end]), here)
             at = end
         self._prose(lines[start:], place.down(start))
 
@@ -109,11 +114,14 @@ class BlockParser:
                 self.faults.append(_stray_marker(where))
             elif isinstance(block, Division) and block.kind != "solution":
                 if re.match(r"(solution|answer)s?\b", block.title, re.I):
-                    cause = (
-                        f"this {block.kind} is published; only a `::: solution` block is withheld"
-                    )
-                    self.notices.append(StatpressError(cause, "", block.place))
+                    self.notices.append(_published(f"this {block.kind}", block.place))
                 self._check_unmarked(block.blocks)
+
+    def _check_listing(self, code: str, place: Place) -> None:
+        """A cell whose braces were forgotten is shown whole, whatever its tags."""
+        marker = _ANY_MARKER.search(code) or _SOLUTION_TAG.search(code)
+        if marker and not any(division.kind == "solution" for division in self._open):
+            self.faults.append(_stray_marker(place.down(code.count("\n", 0, marker.start()))))
 
     def _margin(self) -> int:
         return sum(division.indent for division in self._open)
@@ -132,8 +140,14 @@ class BlockParser:
             self.faults.append(StatpressError("this looks like a block but isn't", hint, place))
         elif RELEASE_SETTING.match(before):
             self.faults.append(misplaced_setting(place))
-        elif SOLUTION_MARKER.match(before) or "BEGIN SOLUTION" in line:
+        elif (
+            SOLUTION_MARKER.match(before)
+            or "BEGIN SOLUTION" in line
+            or _TEX_SOLUTION.search(before)
+        ):
             self.faults.append(_stray_marker(place))
+        elif _FOLDED_SOLUTION.search(before):
+            self.notices.append(_published("this <details>", place))
         elif re.search(r"<\w+ [^>]*class=[\"']?[^>]*\bsolution", before, re.I):
             hint = "use a `::: solution` block"
             self.faults.append(StatpressError("this HTML would hide no solution", hint, place))
@@ -221,6 +235,12 @@ def _fence_end(lines: list[str], start: int, place: Place) -> int:
 def _stray_marker(place: Place) -> StatpressError:
     hint = "in a notebook's cell, use BEGIN SOLUTION and END SOLUTION; elsewhere, `::: solution`"
     return StatpressError("this solution marker would hide nothing", hint, place)
+
+
+def _published(what: str, place: Place) -> StatpressError:
+    return StatpressError(
+        f"{what} is published; only a `::: solution` block is withheld", "", place
+    )
 
 
 def _titled(division: Division) -> Division:

@@ -12,7 +12,7 @@ from jinja2 import UndefinedError
 
 from statpress.course.folder import Course
 from statpress.errors import Place, StatpressError, suggest
-from statpress.pages.interpreter import is_authors
+from statpress.pages.file_use import is_authors
 
 _CELL_FILE = re.compile(r"<cell (.*):(\d+)>")
 MOST_FRAMES = 8

@@ -4,7 +4,7 @@ import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from statpress.cache import fingerprint
 from statpress.course.folder import PAGE_SUFFIXES
@@ -55,8 +55,10 @@ class KeepingRunner(Runner):
             # and gone again, though, was an editor's temporary file.
             if not is_traced and path.is_file():
                 readers = list(self._kept)
+            folder = PurePosixPath(name).parent.as_posix()
+            readers += [page for page, kept in self._kept.items() if folder in kept.read]
             for page in readers:
-                self._forget(page)
+                self.forget(page)
 
     def is_input(self, name: str) -> bool:
         """Whether the file is a source, a table, or one that a page is known to read."""
@@ -66,7 +68,7 @@ class KeepingRunner(Runner):
 
     def close(self) -> None:
         for page in list(self._kept):
-            self._forget(page)
+            self.forget(page)
 
     def submit(self, job: Job, scheduler: Scheduler, done: Callable[[Outcome], None]) -> None:
         name, settings = job.page.name, job.course.settings
@@ -96,7 +98,7 @@ class KeepingRunner(Runner):
         if alive:
             task = Task(replay_page, (job,), finish, Place(name), lambda: alive, job.timeout)
         else:
-            self._forget(name)
+            self.forget(name)
             task = page_task(job, partial(run_page, keep=True), finish, scheduler)
         scheduler.waiting.append(task)
 
@@ -108,7 +110,7 @@ class KeepingRunner(Runner):
             old.worker.stop()
             old.worker = None
 
-    def _forget(self, name: str) -> None:
+    def forget(self, name: str) -> None:
         if (kept := self._kept.pop(name, None)) and kept.worker:
             kept.worker.stop()
 

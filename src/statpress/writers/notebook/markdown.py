@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Callable, Sequence
 from html import escape
-from string import ascii_lowercase
 
 from statpress.course.words import Words
 from statpress.pages import document as tree
 from statpress.pages.document import SITE, Box, Element, Node, Part
+from statpress.pages.layout import COUNTERS
 from statpress.pages.markup import VOID_TAGS
 from statpress.pages.shaping import is_block
 from statpress.writers.captions import box_heading, is_unanswered, points
@@ -112,10 +112,11 @@ class MarkdownWriter:
         start = element.attrs.get("start", "")
         items = [child for child in element.children if isinstance(child, Part)]
         numbered = list(enumerate(items, int(start) if start.isdecimal() else 1))
-        if element.attrs.get("type") == "a":
+        counters = COUNTERS.get(element.attrs.get("type", ""), [])
+        if numbered and 0 < numbered[0][0] <= numbered[-1][0] <= len(counters):
             # Jupyter's Markdown has no lettered lists, and the text may refer to the letters.
             parts = (
-                f"({ascii_lowercase[(number - 1) % 26]}) {self.nodes(item.children).strip()}"
+                f"({counters[number - 1]}) {self.nodes(item.children).strip()}"
                 for number, item in numbered
             )
             return _block("\n\n".join(parts))

@@ -174,7 +174,10 @@ class BodyWriter:
         data = self._document.files.get(source.removeprefix(SITE), b"")
         if embedded := re.fullmatch(r"data:[^,]*;base64,([A-Za-z0-9+/=\s]+)", source):
             data = base64.b64decode(embedded[1] + "==")
-        markup = self._images.image(data, alt, image.attrs.get("width", ""), inline=inline)
+        markup = self._images.image(data, image.attrs, inline=inline)
+        if b"<foreignObject" in data and b"<text" not in data:
+            hint = "export it as PNG, or with plain text labels"
+            self._leave_out(f"the text of {source.rpartition('/')[2][:60]}", hint)
         if not markup:
             hint = "a PDF takes PNG, JPEG, GIF, WebP and SVG images"
             self._leave_out(f"the image {source.rpartition('/')[2][:60]}", hint)

@@ -1,7 +1,7 @@
 """Figures as vector images. A slider shows the frame that it starts on."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from statpress.exhibits import svg
 from statpress.exhibits.key import key_entries
@@ -42,15 +42,15 @@ class Images:
             )
         return markup
 
-    def image(self, data: bytes, alt: str, width: str, *, inline: bool) -> str:
-        """Nothing for a kind of image that Typst can't read. `width` is as typed in HTML."""
+    def image(self, data: bytes, attrs: Mapping[str, str], *, inline: bool) -> str:
+        """Nothing for a kind of image that Typst can't read. `attrs` are those of its tag."""
         if not _READABLE.match(data):
             return ""
-        typed = re.fullmatch(r"(\d+(?:\.\d+)?)(%|px|in|cm|mm|pt|em|)", width.strip())
-        size = "auto"
-        if typed and float(typed[1]):
-            size = f"{float(typed[1]) * 0.75}pt" if typed[2] in ("", "px") else typed[0]
-        return show("picture", self._file(data), _described(alt), size, inline=inline)
+        width, height = _length(attrs, "width"), _length(attrs, "height")
+        # Only a width can be a share of the room, and one length keeps the proportions.
+        height = "auto" if width != "auto" or height.endswith("%") else height
+        alt = _described(attrs.get("alt", ""))
+        return show("picture", self._file(data), alt, width, height, inline=inline)
 
     def _plot(self, plot: Plot, panels: list[Sheet], alt: str) -> str:
         key = [
@@ -82,3 +82,12 @@ class Images:
 
 def _described(alt: str) -> str:
     return string(alt) if alt.strip() else "none"
+
+
+def _length(attrs: Mapping[str, str], name: str) -> str:
+    styled = re.search(rf"(?<![\w-]){name}\s*:([^;]*)", attrs.get("style", ""))
+    given = styled[1] if styled else attrs.get(name, "")
+    typed = re.fullmatch(r"(\d+(?:\.\d+)?)(%|px|in|cm|mm|pt|em|)", given.strip())
+    if not typed or not float(typed[1]):
+        return "auto"
+    return f"{float(typed[1]) * 0.75}pt" if typed[2] in ("", "px") else typed[0]

@@ -186,12 +186,12 @@
   let scale = calc.min(1, space.width / width, tallest / height)
   described(alt, image(file, alt: alt, width: width * scale))
 })
-#let picture(file, alt, width, inline: false) = {
-  let sized(width) = described(alt, image(file, alt: alt, width: width))
-  if inline { return box(sized(width)) }
+#let picture(file, alt, width, height, inline: false) = {
+  let sized(width, height: auto) = described(alt, image(file, alt: alt, width: width, height: height))
+  if inline { return box(sized(width, height: height)) }
   layout(space => {
     let asked = if type(width) == ratio { width * space.width } else { width }
-    let size = measure(sized(asked))
+    let size = measure(sized(asked, height: height))
     sized(size.width * calc.min(1, space.width / size.width, tallest / size.height))
   })
 }
