@@ -1,4 +1,4 @@
-"""Dates and times, in ISO form, in digits in any order, or with an English month."""
+"""Dates and times, in ISO form, in digits in any order, or with the month's name."""
 
 import re
 from itertools import pairwise
@@ -9,18 +9,30 @@ ORDERS = ("dmy", "mdy", "ymd")
 # As in Excel, a year of two digits runs from 1930. Programs differ over those up to 68.
 EARLIEST_YEAR = 1930
 DISPUTED_YEARS = range(EARLIEST_YEAR, 1969)
-_MONTHS = "january february march april may june july august september october november december"
+_MONTHS = """
+january february march april may june july august september october november december
+januar februar märz april mai juni juli august september oktober november dezember
+janvier février mars avril mai juin juillet août septembre octobre novembre décembre
+enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre
+gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre
+janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro
+januari februari maart april mei juni juli augustus september oktober november december
+"""
 _MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
-}
+    name[:length]: at % 12 + 1
+    for at, name in enumerate(_MONTHS.split())
+    for length in (3, 4, None)
+    if name[:length] != "jui"
+} | {"mrz": 3, "mrt": 3}
 _DATE = re.compile(
     r"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
-    (?P<first>[0-9]{1,4}|[a-z]{3,9}) (?:st|nd|rd|th)?
-    (?P<mark>[-/.]|[.,]?\s+|(?<=[0-9]{2})(?=[a-z]{3}[0-9]{4}))  # none in Stata's 01jan2024
-    (?P<second>[0-9]{1,2}|[a-z]{3,9}) (?:st|nd|rd|th)? (?:(?P=mark)|[.,]?\s+)
+    (?P<first>[0-9]{1,4}|[a-zäçéû]{3,10}) (?:st|nd|rd|th)?
+    (?P<mark>[-/.]|[.,]?\s+|(?<=[0-9]{2})(?=[a-z]{3}[0-9]{2}))  # none in Stata's 01jan2024
+    (?P<second>[0-9]{1,2}|[a-zäçéû]{3,10}) (?:st|nd|rd|th)? (?:\.?(?P=mark)|[.,]?\s+)
     (?P<third>[0-9]{1,4})
-    (?:(?:T|,?\s+) (?P<hour>[0-9]{1,2}) (?P<rest>:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?)
-       \s* (?P<half>[ap]\.?m\.?)? \s* (?P<zone>Z|UTC|GMT|[-+][0-9]{2}(?::?[0-9]{2})?)?)?""",
+    (?:(?:T|:|,?\s+) (?P<hour>[0-9]{1,2}) (?P<rest>:[0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?)
+       \s* (?P<half>[ap]\.?m\.?)? \s* (?P<zone>Z|UTC|GMT)?
+       (?:(?P<offset>[-+][0-9]{1,2}) :? (?P<minutes>[0-9]{2})?)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
@@ -102,5 +114,7 @@ def _time(parts: re.Match[str]) -> str:
     hour = int(parts["hour"])
     if parts["half"]:
         hour = hour % 12 + 12 * (parts["half"][0] in "pP")
-    zone = parts["zone"] or ""
-    return f"T{hour:02}{parts['rest'].replace(',', '.')}{'Z' if zone.isalpha() else zone}"
+    zone = "Z" if parts["zone"] else ""
+    if offset := parts["offset"]:
+        zone = f"{offset[0]}{offset[1:]:0>2}:{parts['minutes'] or '00'}"
+    return f"T{hour:02}{parts['rest'].replace(',', '.')}{zone}"

@@ -9,6 +9,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from statpress.datasets.encoding import as_text
+from statpress.datasets.exports import without_flags
 from statpress.datasets.grid import PADDING, Row, Source, clean
 from statpress.datasets.kinds import is_value
 from statpress.datasets.missing import is_mark
@@ -58,6 +59,7 @@ def text_source(text: str, file: str, options: ReadOptions) -> Source:
         )
     if '\\"' in text:
         text = _BACKSLASHED.sub(lambda cell: '"' + cell[1].replace('\\"', '""') + '"', text)
+    text = without_flags(text)
     announced = _ANNOUNCEMENT.match(text)
     if announced:
         text = text[announced.end() :]

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from statpress.datasets.delimited import decode, quote_mark, read_rows, text_source
+from statpress.datasets.exports import is_eurostat
 from statpress.datasets.grid import Column, Source, columns_of
 from statpress.datasets.layout import find_table
 from statpress.datasets.options import ReadOptions
@@ -43,6 +44,8 @@ class Ends:
         tail = _whole_records(content[-size:].rsplit(b"\n", END_LINES)[:0:-1])[::-1]
         text = decode(b"\n".join(head + tail), name, "utf-8")
         if len(head) < 20 or len(tail) < 5 or re.search("\0|\r[^\n]", text):
+            raise IrregularError
+        if is_eurostat(text):
             raise IrregularError
         source = text_source(text, name, options)
         rows = list(read_rows(source))

@@ -17,6 +17,9 @@ from statpress.errors import Place, StatpressError
 _INVISIBLE = "\0\x1a\u200b\u200e\u200f\ufeff"
 PADDING = " \t\r\n\f\v\u00a0\u2007\u2009\u202f\u3000" + _INVISIBLE
 _ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), " ")
+# How Excel's Comma and Accounting styles write 0.00. Any other dash stands for no value.
+ACCOUNTING_ZERO = "-   "
+_ACCOUNTING_ZEROS = (ACCOUNTING_ZERO, " " + ACCOUNTING_ZERO)
 
 
 class Stored(str):
@@ -109,8 +112,11 @@ def quoted(text: str) -> str:
 
 def clean(cells: list[str]) -> list[str]:
     """Texts that look alike made alike, and freed from the ="007" that hides a code from Excel."""
-    cells = [cell.strip(PADDING) for cell in cells]
+    written, cells = cells, [cell.strip(PADDING) for cell in cells]
     joined = "".join(cells)
+    if "-" in cells:
+        pairs = zip(written, cells, strict=True)
+        cells = [ACCOUNTING_ZERO if raw in _ACCOUNTING_ZEROS else cell for raw, cell in pairs]
     if not joined.isascii():
         cells = [
             cell if cell.isascii() else unicodedata.normalize("NFC", cell.translate(_ODD_SPACES))

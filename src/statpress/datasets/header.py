@@ -74,7 +74,9 @@ def find_header(
         elif all(row.extent >= shape.extent and _is_data(row, shape) for row in rows[at : at + 2]):
             break
     header = rows[start]
-    if _is_data(header, shape) and not _numbers_as_names(header, rows[start + 1 :], shape):
+    # R heads its row names with "", and the columns of a table of counts with numbers.
+    named = source.text.startswith('""') or _numbers_as_names(header, rows[start + 1 :], shape)
+    if _is_data(header, shape) and not named:
         if options.names:
             return None, start
         raise source.error(

@@ -6,20 +6,24 @@ fits all their cells, and then settled by a setting or by the file's other colum
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statpress.datasets import dates, missing
-from statpress.datasets.grid import Column, Numeric, Source, Stored, quoted
+from statpress.datasets.grid import ACCOUNTING_ZERO, Column, Numeric, Source, Stored, quoted
 from statpress.datasets.numbers import MARKS, Number, has_codes, plain_mark, read_number
 from statpress.datasets.options import ReadOptions
 
 # How many distinct values to look at before calling a column text.
 GLANCE = 200
-TRUTH = {"true": True, "false": False}
+# Excel writes these in its own language.
+TRUTH = {
+    **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], True),
+    **dict.fromkeys(["false", "falsch", "faux", "falso", "onwaar"], False),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,9 +205,18 @@ def _choose(readings: Readings, proven: set[str], source: Source, options: ReadO
 def _customary(readings: Readings, value: str, source: Source) -> set[str]:
     if readings.setting == "date_order":
         return dates.customary_orders(value).intersection(readings.choices)
+    if "," in value and re.match(r"[-+(]*(US)?[$£¥₹]", value) and source.separator != ";":
+        return {"."}
     # Semicolons are the separator of those who write a thousand as 1.000, and euros their money.
     plain_point = "," not in value and "€" not in value and source.separator != ";"
-    return {"."} if plain_point else set()
+    return {"."} if plain_point and not _may_be_grouped(readings.present) else set()
+
+
+def _may_be_grouped(values: list[str]) -> bool:
+    """Whether the whole numbers look like counts below a thousand, as 950 does beside 45.120."""
+    whole = [value for value in values if value.isdigit() and value.strip("0")]
+    zeros_kept = any("." in value and value.endswith("0") for value in values)
+    return any(zeros_kept or len(value) == 3 for value in whole)
 
 
 def _numbers(readings: Readings, texts: list[str], source: Source, options: ReadOptions) -> Any:
@@ -269,6 +282,9 @@ def _with_centuries(
 
 
 def _text(column: Column, source: Source, options: ReadOptions) -> Any:
+    if ACCOUNTING_ZERO in column.values:
+        dashed = ["-" if value == ACCOUNTING_ZERO else value for value in column.values]
+        column = replace(column, values=dashed)
     absent = missing.among_words(column.values, options, source.text)
     present = [value for value in column.values if value not in absent] if absent else column.values
     if not source.text:

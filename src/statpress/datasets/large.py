@@ -20,7 +20,7 @@ from statpress.datasets.delimited import with_tabs
 from statpress.datasets.ends import Ends, IrregularError
 from statpress.datasets.grid import Column, Source, clean
 from statpress.datasets.kinds import interpret, is_value, is_wordy, without_sentinels
-from statpress.datasets.numbers import are_plain, has_codes, may_be_codes, plain_mark, read_number
+from statpress.datasets.numbers import are_plain, has_codes, may_be_codes, plain_mark
 from statpress.datasets.options import ReadOptions
 from statpress.datasets.sums import without_sum_row
 from statpress.datasets.survey import Bytes, count_codes, count_of, is_digit, is_tidy
@@ -74,10 +74,12 @@ class _Plan(NamedTuple):
             present[at] = [value for value in sample.values if value not in absent[at]]
         marks = {at: plain_mark(cells) for at, cells in present.items() if cells}
         decimal = _decimal(set(marks.values()), ends, options)
+        # Unless something proves the mark, 1.234 must be weighed with the rest of its file.
+        proven = decimal == options.decimal or decimal in marks.values()
         numbers = {
             at: mark
             for at, mark in marks.items()
-            if are_plain(present[at], decimal) and not has_codes(present[at])
+            if are_plain(present[at], decimal if proven else "") and not has_codes(present[at])
         }
         # Between spaces, only a short line leaves a cell empty, so that must stay in sight.
         telltale = {""} if ends.is_spaced else set()
@@ -144,10 +146,7 @@ def _interpreted(
     known = plan.decimal if plan.decimal in marks else ""
     by_name = interpret(list(rest.values()), ends.source, options, known)
     arrays = taken | {at: by_name[column.name] for at, column in rest.items()}
-    frame = pd.DataFrame({ends.samples[at].name: arrays[at] for at in taken}, copy=False)
-    if marks and not known and not options.decimal:
-        _check_no_other_mark(list(rest.values()), frame)
-    return frame
+    return pd.DataFrame({ends.samples[at].name: arrays[at] for at in taken}, copy=False)
 
 
 def _holds(content: bytes | mmap, pair: bytes) -> bool:
@@ -226,15 +225,6 @@ def _with_leading_zeros(file: Path | bytes, suspects: set[int], ends: Ends) -> l
         for at, (first, second) in starts.items()
         if (is_digit(second) & (first == ord("0"))).any() or np.isin(first, list(b" \t")).any()
     ]
-
-
-def _check_no_other_mark(columns: list[Column], frame: pd.DataFrame) -> None:
-    """The point was taken by custom, which gives way to a column with decimal commas."""
-    for column in columns:
-        if frame[column.name].dtype.kind == "f":
-            numbers = (read_number(value) for value in column.values if "," in value)
-            if any(number and list(number.readings) == [","] for number in numbers):
-                raise IrregularError
 
 
 def _check_header(taken: dict[int, Any], ends: Ends) -> None:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
+from statpress.datasets.exports import without_extra_rows
 from statpress.datasets.grid import Row, Source, quoted
 from statpress.datasets.header import Shape, column_names, find_header
 from statpress.datasets.missing import is_mark
@@ -47,7 +49,7 @@ def find_table(every_row: Iterable[Row], source: Source, options: ReadOptions) -
             "give each observation a row of its own",
         )
     header, start = find_header(rows, shape, source, options)
-    body = rows[start:]
+    body = without_extra_rows(rows[start:])
     if options.last_line is None:
         body = _without_footer(body, shape)
     body = [row for row in body if "#" not in row.cells[0] or not _is_comment(row, shape)]
@@ -140,10 +142,11 @@ def _without_further_headers(
         body = [row for row in body if row.cells[: len(names)] != names]
     if len(body) > 2 and _reads_as_units(body[0], shape, options) and body[0] not in repeats:
         line = body[0].line
+        lines = [row.line for row in takewhile(lambda row: not shape.values_in(row), body[:10])]
         raise source.error(
             line,
             "this line has text over the columns of numbers, like units or a second header",
-            f"set skip_lines=[{line}] to leave it out, or header_line={line} to take the names "
+            f"set skip_lines={lines} to leave it out, or header_line={line} to take the names "
             "from it; if it is data, list its text under missing",
         )
     return body
@@ -159,7 +162,8 @@ def _reads_as_units(first: Row, shape: Shape, options: ReadOptions) -> bool:
         return True
     words = shape.words_in(row)
     # One word beside the row's own name is more likely a stray value.
-    return words > 1 or words == sum(not is_mark(cell) for cell in first.cells) == 1
+    alone = sum(not is_mark(cell) for cell in first.cells) == 1
+    return words > 1 or (words == 1 and (alone or not first.cells[0]))
 
 
 def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -> list[str]:
@@ -173,7 +177,9 @@ def _labels(header: Row | None, body: list[Row], shape: Shape, source: Source) -
     if all(len(row.cells) == len(labels) + 1 for row in body) and any(r.cells[-1] for r in body):
         first = [row.cells[0] for row in body]
         counts_rows = first == [str(number + 1) for number in range(len(first))]
-        if counts_rows or (source.separator != "," and len(set(first)) == len(first)):
+        # Among commas, a cell too many may be a decimal comma, unless the names are in R's quotes.
+        like_r = source.separator != "," or f'"\n"{first[0]}",' in source.text.replace("\r", "")
+        if counts_rows or (like_r and len(set(first)) == len(first)):
             return ["", *labels]
     return labels
 

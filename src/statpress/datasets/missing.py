@@ -2,19 +2,42 @@
 
 from collections.abc import Collection
 from itertools import compress
+from string import ascii_lowercase
 
+from statpress.datasets.grid import ACCOUNTING_ZERO
 from statpress.datasets.options import ReadOptions
 
+# A spreadsheet's errors, in the languages of western Europe.
+_ERRORS = """
+#N/A #DIV/0! #VALUE! #REF! #NUM! #NAME? #NULL! #SPILL! #CALC! #ERROR! #NV #WERT! #BEZUG! #ZAHL!
+#VALEUR! #NOMBRE! #NOM? #NUL! #N/D #¡DIV/0! #¡VALOR! #¡REF! #¡NUM! #¿NOMBRE? #¡NULO! #VALOR! #NÚM!
+#NOME? #VALORE! #RIF! #N/B #DEEL/0! #WAARDE! #VERW! #GETAL! #NAAM?
+"""
 AMONG_WORDS = frozenset(
     ["", "NA", "N/A", "n/a", "N.A.", "n.a.", "NaN", "nan", "NULL", "null", "<NA>", "NaT", r"\N"]
-).union(["#N/A", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"])
+).union(_ERRORS.split(), (f"Err:{code}" for code in range(501, 540)))
 SYMBOLS = frozenset(["?", ".", "..", "...", "…", "-", "--", "---", "–", "—", "−", ":", "*"])
-IN_DOUBT = AMONG_WORDS | SYMBOLS
+IN_DOUBT = AMONG_WORDS | SYMBOLS | {ACCOUNTING_ZERO}
 # Compared without regard to case.
 AMONG_NUMBERS = SYMBOLS.union(
     map(str.casefold, AMONG_WORDS),
     ["none", "nil", "missing", "unknown", "not available", "n.a", "n.d.", "n/d", "nd", "k.a."],
-    ["(null)", "(blank)", "(na)", "#na", "-nan", "$-", "$ -", "??", "**", "***"],
+    [
+        "(null)",
+        "(blank)",
+        "(na)",
+        "#na",
+        "-nan",
+        "(x)",
+        "*****",
+        "1.#ind",
+        "-1.#ind",
+        "1.#qnan",
+        "??",
+        "**",
+        "***",
+    ],
+    (f".{letter}" for letter in ascii_lowercase),  # Stata and SAS
 )
 
 # ISO 3166 countries, with the continents and sales regions among which NA is North America.
@@ -43,6 +66,9 @@ def is_open_ended(values: Collection[str]) -> bool:
 def among_numbers(values: Collection[str], options: ReadOptions) -> set[str]:
     """The values that are missing if their column is one of numbers, dates or truth values."""
     found = set(compress(values, map(AMONG_NUMBERS.__contains__, map(str.casefold, values))))
+    # Where no value is wider, the spaces may only be there to line the column up.
+    if ACCOUNTING_ZERO in values and max(map(len, values)) == len(ACCOUNTING_ZERO):
+        found.add(ACCOUNTING_ZERO)
     return _overruled(found, options)
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from statpress.datasets.grid import Stored
+from statpress.datasets.grid import ACCOUNTING_ZERO, Stored
 
 MARKS = (".", ",")
 
-_MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|kr\.?|Rs\.?|zł|Kč)"
+_MONEY = (
+    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿¢]|USD|EUR|GBP|CHF|JPY|INR|CAD|AUD|CNY|kr\.?|Fr\.|Rs\.?|zł|Kč)"
+)
 _DRESSED = re.compile(
     rf"""(?P<open>\()? (?P<sign>[-+−–])? \s? (?P<before>{_MONEY}|%)? \s?
     (?P<inner_open>\()? (?P<inner_sign>[-+−–])?
@@ -16,6 +18,7 @@ _DRESSED = re.compile(
     (?P<late_sign>-)? \s? (?P<after>{_MONEY}|[%‰])? (?P<close>\))?""",
     re.VERBOSE,
 )
+_NIL_AMOUNT = re.compile(rf"{_MONEY}\s*-|-\s*{_MONEY}|{ACCOUNTING_ZERO}")
 _INFINITE = re.compile(r"([-+−]?)(?:inf|infinity|∞)", re.IGNORECASE)
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))}
 _CODE = re.compile(r"^0[0-9]+$", re.MULTILINE)
@@ -49,6 +52,8 @@ def read_number(cell: str) -> Number | None:
     if not cell.isascii():
         cell = cell.translate(_FULL_WIDTH)
     if not (parts := _DRESSED.fullmatch(cell)):
+        if _NIL_AMOUNT.fullmatch(cell):
+            return Number(dict.fromkeys(MARKS, "0"))
         infinite = _INFINITE.fullmatch(cell)
         sign = "-" if cell.startswith(("-", "−")) else ""
         return Number(dict.fromkeys(MARKS, f"{sign}inf")) if infinite else None

@@ -64,6 +64,16 @@ def _after_space(text: str, position: int) -> int:
 
 
 def _records(document: Any) -> list[Any]:
+    match document:
+        # The World Bank puts a note on paging first.
+        case [dict(), list(records)]:
+            return records
+        # The US Census Bureau's rows under a header, and pandas' orient="split".
+        case [list(names), *rows] | {"columns": list(names), "data": list(rows)} if all(
+            isinstance(row, list) and len(row) == len(names) for row in rows
+        ):
+            named = all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
+            return [dict(zip(names, row, strict=True)) for row in rows] if named else []
     if not isinstance(document, dict):
         return document if isinstance(document, list) else []
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
@@ -78,7 +88,7 @@ def _records(document: Any) -> list[Any]:
     if document and all(isinstance(value, dict) for value in document.values()):
         labels = dict.fromkeys(label for column in document.values() for label in column)
         if not all(map(str.isdigit, labels)):
-            return []
+            return list(document.values()) if all(map(str.isdigit, document)) else []
         return [{name: column.get(row) for name, column in document.items()} for row in labels]
     return [document]
 
