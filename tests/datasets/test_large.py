@@ -104,6 +104,7 @@ IRREGULAR = {
     "full comment": "\n".join([*YEARS[:120], "# checked;;", *YEARS[120:]]),
     "header of years": "\n".join(YEARS[:120] + YEARS),
     "thousand or one": "\n".join([*YEARS[:120], "q;1.000;3", *YEARS[1:]]),
+    "thousand among counts": "\n".join([*YEARS[:120], "q;1.000;3", *YEARS[1:]]).replace(";", ","),
     "comma outweighs custom": "\n".join(
         ["x\ty", *["1.234\t5"] * 120, "2.345\t0,5", *["1.234\t5"] * 120]
     ),

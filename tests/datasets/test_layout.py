@@ -101,3 +101,11 @@ def test_nothing_to_read(refusal, content):
 def test_a_first_row_of_dashes_can_be_data(read):
     assert read("x,y\n-,-\n1,2\n3,5\n", missing=["-"])["x"] == [None, 1, 3]
     assert read("id,x\na,-\nb,2\nc,5\n")["x"] == [None, 2, 5]
+
+
+def test_rows_below_a_blank_line_when_one_column_is_empty(read):
+    assert read("note,x\n,1\n,2\n\n,5\n,9\n")["x"] == [1, 2, 5, 9]
+
+
+def test_a_column_of_words_goes_on_below_a_comment(read):
+    assert read("name\nAl\nBo\n# checked\nCy\nDi\n# end\n")["name"][-2:] == ["Cy", "Di"]

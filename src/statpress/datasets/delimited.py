@@ -104,14 +104,14 @@ def read_rows(source: Source) -> Iterator[Row]:
 
 
 def with_tabs(lines: Iterable[str], spacing: str) -> Iterator[str]:
-    """The lines with a tab for each gap between cells, and without their line ends."""
+    """The lines with a tab for each gap between cells."""
     gap = re.compile(r"[ \t]+" if spacing == "whitespace" else r"[ \t]{2,}|\t")
     outside_quotes = re.compile(rf'("[^"]*")|{gap.pattern}')
     for line in map(str.strip, lines):
         if '"' in line:
-            yield outside_quotes.sub(lambda found: found[1] or "\t", line)
+            yield outside_quotes.sub(lambda found: found[1] or "\t", line) + "\n"
         else:
-            yield gap.sub("\t", line)
+            yield gap.sub("\t", line) + "\n"
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":

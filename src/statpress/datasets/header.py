@@ -28,8 +28,10 @@ class Shape:
     def of(cls, rows: Sequence[Row]) -> "Shape":
         """From rows that aren't blank. Titles and notes may outnumber the data of a small table."""
         sample = rows[:SAMPLE_ROWS]
-        # A lone cell is a title, unless the table has only one column.
-        sample = [row for row in sample if row.filled > 1] or sample
+        # A lone cell is a title, unless only one of the table's columns has anything in it.
+        fuller = [row for row in sample if row.filled > 1]
+        if len(fuller) > 1 or (fuller and not any(is_value(row.label) for row in sample[1:])):
+            sample = fuller
         width = _commonest(len(row.cells) for row in sample)
         extent = _commonest(row.extent for row in sample)
         typical = [row for row in sample if len(row.cells) == width][-9:]

@@ -46,7 +46,7 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
         ends = Ends.of(content, name, options)
         if ends.source.separator == "aligned":
             lines = with_tabs(StringIO(str(content, "utf-8"), newline=None), "aligned")
-            return read_quickly("\n".join(lines).encode(), name, replace(options, separator="\t"))
+            return read_quickly("".join(lines).encode(), name, replace(options, separator="\t"))
         if ends.below:
             file = content = content[: -ends.below]
         return without_sum_row(_read(file, content, ends, options), (), ends.source, options)
@@ -74,12 +74,10 @@ class _Plan(NamedTuple):
             present[at] = [value for value in sample.values if value not in absent[at]]
         marks = {at: plain_mark(cells) for at, cells in present.items() if cells}
         decimal = _decimal(set(marks.values()), ends, options)
-        # Unless something proves the mark, 1.234 must be weighed with the rest of its file.
-        proven = decimal == options.decimal or decimal in marks.values()
         numbers = {
             at: mark
             for at, mark in marks.items()
-            if are_plain(present[at], decimal if proven else "") and not has_codes(present[at])
+            if are_plain(present[at], decimal) and not has_codes(present[at])
         }
         # Between spaces, only a short line leaves a cell empty, so that must stay in sight.
         telltale = {""} if ends.is_spaced else set()
@@ -94,10 +92,8 @@ class _Plan(NamedTuple):
 
 
 def _decimal(marks: set[str | None], ends: Ends, options: ReadOptions) -> str:
-    """The mark by which any plain number further in would be read."""
+    """The mark by which any plain number further in would be read, if the ends prove one."""
     proven = [mark for mark in marks | {options.decimal} if mark]
-    if not proven and ends.separator != ";":
-        return "."
     return proven[0] if len(proven) == 1 and proven[0] != ends.separator else NO_MARK
 
 

@@ -92,6 +92,9 @@ def _without_footer(body: list[Row], shape: Shape) -> list[Row]:
         if _holds_data(row, shape):
             break
         after_blank = row.line > body[at - 1].line + 1 + "".join(body[at - 1].cells).count("\n")
+        # Below a comment, words may be more of a column of words.
+        if not shape.numeric and row.label.startswith("#") and end > at + 1:
+            break
         if _starts_notes(row, body[max(0, at - 50) : at], shape, after_blank):
             end = at
         elif len(body) - at > 200:
