@@ -1,9 +1,10 @@
-"""`read_table` beside `pandas.read_csv` on clean files: python -m benchmarks.tables"""
+"""`read_table` beside pandas' readers on clean files: python -m benchmarks.tables"""
 
 from benchmarks.timing import Comparison, median_seconds, report  # isort: skip
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,6 +52,22 @@ def comparisons(path: Path) -> Iterator[Comparison]:
             yield Comparison(f"1e6 rows: {name}", ours, "read_csv, parsing dates", theirs)
 
 
+def other_formats(folder: Path) -> Iterator[Comparison]:
+    values = np.random.default_rng(0).normal(size=(100_000, 4)).round(5)
+    frame = pd.DataFrame(values, columns=list("abcd"))
+    frame.to_csv(folder / "table.txt", index=False, sep=" ")
+    frame.to_json(folder / "table.json", orient="records")
+    frame.to_excel(folder / "table.xlsx", index=False)
+    for name, suffix, peer, read in [
+        ("separated by spaces", "txt", "read_csv", partial(pd.read_csv, sep=r"\s+")),
+        ("JSON records", "json", "read_json", pd.read_json),
+        ("xlsx", "xlsx", "read_excel, calamine", partial(pd.read_excel, engine="calamine")),
+    ]:
+        path = folder / f"table.{suffix}"
+        ours, theirs = (median_seconds(partial(each, path)) for each in (sp.read_table, read))
+        yield Comparison(f"1e5 rows of 4 floats: {name}", ours, peer, theirs)
+
+
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        report(comparisons(Path(folder, "table.csv")))
+        report(chain(comparisons(Path(folder, "table.csv")), other_formats(Path(folder))))

@@ -55,6 +55,10 @@ REGULAR = {
     "spaces": SPACES,
     "padded with spaces": SPACES.replace(" ", " \t  ").replace("\n", " \n  "),
     "aligned": PLAIN.replace(",", "   ").replace("   p", "   p "),
+    "three decimals": re.sub(r",\d+\.(\d)\d*,", r",12.\g<1>50,", PLAIN),
+    "UTC": PLAIN.replace(":00,", ":00Z,"),
+    "offset": PLAIN.replace(":00,", ":00-03:30,"),
+    "summer time": PLAIN.replace(":00,", ":00+01:00,").replace("02:00:00+01", "02:00:00+02"),
     "codes beside counts": PLAIN.replace(",p", ",0"),
     "padded codes": with_cell("n", "  03"),
     "industries": re.sub(r",\d+\.(\d)\d*,", r",10.\1,", with_cell("x", "01")),
@@ -156,3 +160,10 @@ def test_a_word_is_not_read_as_the_time_of_reading(save, word):
     rows[4000] = f"4000,{word}"
     with pytest.raises(sp.StatpressError, match=f'"{word}" is not one'):
         sp.read_table(save("\n".join(["id,time", *rows])))
+
+
+@pytest.mark.usefixtures("string_storage")
+@pytest.mark.parametrize(("cell", "expected"), [('"NA"', "NA"), ("NA", None)])
+def test_namibia_in_the_middle_of_a_file_from_r(read, cell, expected):
+    rows = '"DE",1.5\n"ZA",2.5\n' * 4000
+    assert read(f'"land","x"\n{rows}{cell},3.5\n{rows}')["land"][8000] == expected

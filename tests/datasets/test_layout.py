@@ -105,6 +105,8 @@ def test_a_first_row_of_dashes_can_be_data(read):
 
 def test_rows_below_a_blank_line_when_one_column_is_empty(read):
     assert read("note,x\n,1\n,2\n\n,5\n,9\n")["x"] == [1, 2, 5, 9]
+    assert read("note,x\n,a\n,b\n\n,c\n,d\n")["x"] == list("abcd")
+    assert read("x,note\na,\nb,\n\nc,\nd,\n")["x"] == list("abcd")
 
 
 def test_a_column_of_words_goes_on_below_a_comment(read):

@@ -87,7 +87,9 @@ def read_rows(source: Source) -> Iterator[Row]:
         for cells in reader:
             # A quote left open swallows the lines below it, up to the next quote or the end.
             if reader.line_num > line or (line == len(lines) and cells and "\n" in cells[-1]):
-                record = re.sub(rf"{quote} +", quote, "".join(lines[line - 1 : reader.line_num]))
+                record = "".join(lines[line - 1 : reader.line_num])
+                if source.separator not in SPACINGS:
+                    record = re.sub(rf"{quote} +", quote, record)
                 list(_reader(StringIO(record), source.separator, quote, strict=True))
             cells = clean(cells)
             is_rule = not "".join(cells[:1])[:1].isalnum() and all(

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from mmap import mmap
 from pathlib import Path
@@ -14,6 +14,7 @@ from statpress.datasets.delimited import decode, quote_mark, read_rows, text_sou
 from statpress.datasets.exports import is_eurostat
 from statpress.datasets.grid import Column, Source, columns_of
 from statpress.datasets.layout import find_table
+from statpress.datasets.missing import PLACE_CODES
 from statpress.datasets.options import ReadOptions
 
 END_LINES = 200
@@ -57,6 +58,10 @@ class Ends:
         if not 1 <= first <= len(head) < last:
             raise IrregularError
         samples = dict(zip(layout.positions, columns_of(layout.names, layout.rows), strict=True))
+        # Among quoted codes of countries, an NA is Namibia if it has quotes too.
+        places = any(PLACE_CODES.intersection(sample.values) for sample in samples.values())
+        if places and '"' in text and content.find(b'"NA"', 0) >= 0:
+            source = replace(source, text=source.text + '\n"NA"')
         after = next((row.line for row in rows if row.line > last), None)
         below = len(b"\n".join((head + tail)[after - 1 :])) if after else 0
         header = (layout.labels + [""] * len(body[0].cells))[: len(body[0].cells)]

@@ -11,7 +11,7 @@ from statpress.datasets.survey import Bytes
 
 Cells = NDArray[np.bytes_]
 
-_ISO = re.compile(rb"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?")
+_ISO = re.compile(rb"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(?P<zone>Z|[-+]\d\d:\d\d)?)?")
 _BLOCK_ROWS = 4096
 
 
@@ -43,21 +43,25 @@ def distinct(cells: Cells) -> tuple[NDArray[np.intp], list[str]] | None:
     return codes, [value.decode() for value in values.tolist()]
 
 
-def iso_times(cells: Cells) -> NDArray[Any] | None:
-    """The times, if every cell is empty or is written like the first, in ISO form with no zone."""
+def iso_times(cells: Cells) -> Any:
+    """The times, or None unless every cell is empty or in the ISO form and zone of the first."""
     first = next(filter(None, cells), b"")
-    if not _ISO.fullmatch(first) or len(first) == cells.itemsize:
+    if not (parts := _ISO.fullmatch(first)) or len(first) == cells.itemsize:
         return None
-    # NumPy would also take "now", "2024" and times with a zone.
-    lowest = np.frombuffer(re.sub(rb"\d", b"0", first).ljust(cells.itemsize, b"\0"), np.uint8)
-    lowest = np.tile(lowest, _BLOCK_ROWS)
-    spans = np.where(lowest == ord("0"), 9, 0).astype(np.uint8)
+    zone = parts["zone"] or b""
+    local = len(first) - len(zone)
+    # NumPy would also take "now" and "2024".
+    lowest = (re.sub(rb"\d", b"0", first[:local]) + zone).ljust(cells.itemsize, b"\0")
+    spans = bytes(9 * (byte == ord("0")) for byte in lowest[:local]).ljust(cells.itemsize, b"\0")
+    low, span = (np.frombuffer(each * _BLOCK_ROWS, np.uint8) for each in (lowest, spans))
     for start in range(0, len(cells), _BLOCK_ROWS):
         block = bytes_of(cells[start : start + _BLOCK_ROWS])
         flat = (block if block[:, 0].all() else block[block[:, 0] > 0]).ravel()
-        if (flat - lowest[: len(flat)] > spans[: len(flat)]).any():
+        if (flat - low[: len(flat)] > span[: len(flat)]).any():
             return None
     try:
-        return cells.astype("datetime64[us]")
+        times = (cells.astype(f"S{local}") if zone else cells).astype("datetime64[us]")
+        offset = pd.Timestamp(first.decode()).tzinfo
     except ValueError:
         return None
+    return pd.DatetimeIndex(times).tz_localize(offset).tz_convert("UTC").array if zone else times

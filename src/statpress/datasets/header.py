@@ -30,7 +30,7 @@ class Shape:
         sample = rows[:SAMPLE_ROWS]
         # A lone cell is a title, unless only one of the table's columns has anything in it.
         fuller = [row for row in sample if row.filled > 1]
-        if len(fuller) > 1 or (fuller and not any(is_value(row.label) for row in sample[1:])):
+        if len(fuller) > 1 or fuller == sample[-1:]:
             sample = fuller
         width = _commonest(len(row.cells) for row in sample)
         extent = _commonest(row.extent for row in sample)

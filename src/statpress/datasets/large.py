@@ -10,7 +10,7 @@ from dataclasses import replace
 from io import StringIO
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,18 +19,15 @@ from statpress.datasets import fixed, missing
 from statpress.datasets.delimited import with_tabs
 from statpress.datasets.ends import Ends, IrregularError
 from statpress.datasets.grid import Column, Source, clean
-from statpress.datasets.kinds import interpret, is_value, is_wordy, without_sentinels
-from statpress.datasets.numbers import are_plain, has_codes, may_be_codes, plain_mark
+from statpress.datasets.kinds import interpret, is_wordy, without_sentinels
+from statpress.datasets.numbers import has_codes, may_be_codes, read_number
 from statpress.datasets.options import ReadOptions
+from statpress.datasets.plan import Plan
 from statpress.datasets.sums import without_sum_row
 from statpress.datasets.survey import Bytes, count_codes, count_of, is_digit, is_tidy
 from statpress.errors import StatpressError
 
 Cells: TypeAlias = "pd.Series[Any]"
-
-# For pandas, when no fraction can be taken on trust.
-NO_MARK = "\x1e"
-SHORT_CHARACTERS = 32
 
 
 def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.DataFrame | None:
@@ -54,75 +51,25 @@ def read_quickly(file: Path | bytes, name: str, options: ReadOptions) -> pd.Data
         return None
 
 
-class _Plan(NamedTuple):
-    """How pandas is to read each column, judging by the file's ends. Columns go by position."""
-
-    decimal: str
-    # Undressed numbers, each with the decimal mark that it proves: "" if whole, None if in doubt.
-    numbers: dict[int, str | None]
-    # Names and free text, too various to interpret one by one.
-    words: set[int]
-    dtypes: dict[int, str]
-    absent: dict[int, set[str]]
-
-    @classmethod
-    def of(cls, ends: Ends, options: ReadOptions) -> "_Plan":
-        samples = {at: each for at, each in ends.samples.items() if each.name not in options.text}
-        absent, present = {}, {}
-        for at, sample in samples.items():
-            absent[at] = missing.among_numbers([*sample.values, *missing.IN_DOUBT], options)
-            present[at] = [value for value in sample.values if value not in absent[at]]
-        marks = {at: plain_mark(cells) for at, cells in present.items() if cells}
-        decimal = _decimal(set(marks.values()), ends, options)
-        numbers = {
-            at: mark
-            for at, mark in marks.items()
-            if are_plain(present[at], decimal) and not has_codes(present[at])
-        }
-        # Between spaces, only a short line leaves a cell empty, so that must stay in sight.
-        telltale = {""} if ends.is_spaced else set()
-        absent = {at: absent[at] - telltale for at in numbers}
-        for at, sample in samples.items():
-            if at not in numbers and missing.is_open_ended(sample.values) and is_wordy(present[at]):
-                marked = missing.among_words([*sample.values, *missing.IN_DOUBT], options, "")
-                absent[at] = marked - telltale
-        others = (at for at in range(ends.width) if at not in absent)
-        dtypes = {at: dtype for at in others if (dtype := _dtype(present.get(at, [])))}
-        return cls(decimal, numbers, set(absent) - set(numbers), dtypes, absent)
-
-
-def _decimal(marks: set[str | None], ends: Ends, options: ReadOptions) -> str:
-    """The mark by which any plain number further in would be read, if the ends prove one."""
-    proven = [mark for mark in marks | {options.decimal} if mark]
-    return proven[0] if len(proven) == 1 and proven[0] != ends.separator else NO_MARK
-
-
-def _dtype(present: list[str]) -> str | None:
-    if any(map(is_value, present[:9])) and max(map(len, present)) < SHORT_CHARACTERS:
-        return fixed.dtype_for(present)
-    if not is_wordy(present[:20]):
-        return "str"
-    # With pyarrow, pandas is quickest when left to find text for itself.
-    return "category" if pd.StringDtype().storage == "python" else None
-
-
 def _read(
     file: Path | bytes, content: bytes | mmap, ends: Ends, options: ReadOptions
 ) -> pd.DataFrame:
-    samples, plan = ends.samples, _Plan.of(ends, options)
+    samples, plan = ends.samples, Plan.of(ends, options)
     parsed = ends.parse(file, decimal=plan.decimal, dtype=plan.dtypes, na_values=plan.absent)
     unnamed = (parsed[at] for at in parsed if at not in samples)
     if parsed.shape[1] != ends.width or any(cells.ne("").any() for cells in unnamed):
         raise IrregularError
     # From the line end before the first row.
     body = np.frombuffer(content, np.uint8)[len(b"\n".join(ends.above)) :]
-    taken = {at: _take(parsed[at], samples[at], at, plan, options) for at in samples}
+    taken = {at: _take(parsed[at], at, plan, ends, options) for at in samples}
     if plan.words and (_holds(content, b'="') or not is_tidy(body, ends.separator)):
         taken |= {at: None for at in plan.words if not _is_clean(parsed[at])}
     if coded := {at for at in plan.numbers if may_be_codes(samples[at].values)}:
         known_codes = sum(_codes_in(each) for each in taken.values() if isinstance(each, Column))
         if count_codes(body, ends.separator) > known_codes:
             taken |= dict.fromkeys(_with_leading_zeros(file, coded, ends))
+    if plan.is_customary and not _custom_holds(taken, plan, body):
+        taken |= dict.fromkeys(plan.numbers)
     if doubtful := [at for at, each in taken.items() if each is None]:
         written = ends.parse(file, dtype="str", usecols=doubtful)
         taken |= {at: _column(samples[at].name, *pd.factorize(written[at])) for at in doubtful}
@@ -135,7 +82,7 @@ def _read(
 
 
 def _interpreted(
-    taken: dict[int, Any], plan: _Plan, ends: Ends, options: ReadOptions
+    taken: dict[int, Any], plan: Plan, ends: Ends, options: ReadOptions
 ) -> pd.DataFrame:
     rest = {at: each for at, each in taken.items() if isinstance(each, Column)}
     marks = {mark for at, mark in plan.numbers.items() if at not in rest}
@@ -145,14 +92,28 @@ def _interpreted(
     return pd.DataFrame({ends.samples[at].name: arrays[at] for at in taken}, copy=False)
 
 
+def _custom_holds(taken: dict[int, Any], plan: Plan, body: Bytes) -> bool:
+    """Whether all fractions have a point, and nothing suggests that it marks thousands."""
+    if any(cells is None for cells in taken.values()):
+        return False
+    texts = [cells for at, cells in taken.items() if at not in plan.numbers]
+    values = (value for cells in texts if isinstance(cells, Column) for value in cells.values)
+    if any(read_number(value) for value in values if "," in value or "." in value):
+        return False
+    fractions = [taken[at] for at, mark in plan.numbers.items() if mark is None]
+    points = sum(int(pd.notna(cells).sum()) for cells in fractions)
+    return count_of(body, ".") == points + sum(_occurrences(cells, r"\.") for cells in texts)
+
+
 def _holds(content: bytes | mmap, pair: bytes) -> bool:
     """One byte is found many times faster than two."""
     first = content.find(pair[:1], 0)
     return first >= 0 and content.find(pair, first) >= 0
 
 
-def _take(cells: Cells, sample: Column, at: int, plan: _Plan, options: ReadOptions) -> Any:
+def _take(cells: Cells, at: int, plan: Plan, ends: Ends, options: ReadOptions) -> Any:
     """A finished array, a column to interpret, or None if it must be parsed again as text."""
+    sample = ends.samples[at]
     if at in plan.numbers:
         # A float would change an identifier with too many digits.
         exact = cells.dtype.kind == "i" or (
@@ -164,7 +125,7 @@ def _take(cells: Cells, sample: Column, at: int, plan: _Plan, options: ReadOptio
     if plan.dtypes.get(at) == "str":
         return _column(sample.name, *pd.factorize(cells))
     if plan.dtypes.get(at, "category") == "category":
-        return _take_factor(cells, sample.name, options)
+        return _take_factor(cells, sample.name, ends.source, options)
     raw = np.asarray(cells, dtype=plan.dtypes[at])
     if sample.all_distinct and not options.missing and (times := fixed.iso_times(raw)) is not None:
         return times
@@ -172,7 +133,7 @@ def _take(cells: Cells, sample: Column, at: int, plan: _Plan, options: ReadOptio
     return parts and _column(sample.name, *parts)
 
 
-def _take_factor(cells: Cells, name: str, options: ReadOptions) -> Any:
+def _take_factor(cells: Cells, name: str, source: Source, options: ReadOptions) -> Any:
     is_coded = isinstance(cells.dtype, pd.CategoricalDtype)
     values = cells.cat.categories if is_coded else pd.Index(cells.unique())
     if values.dtype.kind == "b" and not cells.hasnans and not options.missing:
@@ -183,7 +144,7 @@ def _take_factor(cells: Cells, name: str, options: ReadOptions) -> Any:
         return _column(name, cells.cat.codes, values)
     each_once = _column(name, np.arange(len(values)), values)
     if is_wordy(each_once.values):
-        words = interpret([each_once], Source(""), options)[name]
+        words = interpret([each_once], source, options)[name]
         if values.equals(pd.Index(words)):
             return cells.array
     return _column(name, *pd.factorize(cells))
