@@ -141,3 +141,9 @@ def test_dates_are_refused_rather_than_drawn_as_microseconds(zone):
 def test_a_slider_starts_at_a_value_that_differs_only_by_rounding():
     values = np.arange(0.1, 0.6, 0.1)
     assert sp.slider(lambda x: plot(Points(x, x)), values, label="h", start=0.3).start == 2
+
+
+def test_alt_text_tells_close_values_apart():
+    x = [100.1, 100.2, 100.25, 100.4]
+    assert "0 at 100.1, reaches one half at 100.2 and 1 at 100.4" in sp.ecdf(x).plot().alt
+    assert "bar, from 100 to 100.3," in sp.histogram(x, bins=[100, 100.3, 100.6]).plot().alt

@@ -1,6 +1,7 @@
 """Numbers as a reader should see them. Prose, tables, plots and alt text all use these."""
 
 import math
+import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from numbers import Integral
@@ -35,6 +36,12 @@ def sig(value: SupportsFloat, digits: int = 3, *, group: bool = False) -> str:
     return f"{num(rounded.scaleb(-power), digits - 1)} × {power_of_ten(power)}"
 
 
+def finely(value: float, gap: float) -> str:
+    """As `plain`, with digits enough to tell it from a value `gap` away."""
+    extra = math.log10(abs(value) / gap) if 0 < gap < abs(value) else 0
+    return plain(value, min(15, 3 + int(extra)))
+
+
 def power_of_ten(power: int) -> str:
     return "10" + str(power).translate(_RAISED)
 
@@ -61,9 +68,10 @@ def pvalue(value: SupportsFloat) -> str:
     return "< 0.001" if float(value) < 0.001 else num(value, 3)
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(count: float, noun: str, plural: str = "") -> str:
     """`1 row`, `12 rows`."""
-    return f"{num(count, 0)} {noun if count == 1 else plural or noun + 's'}"
+    plural = plural or re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
+    return f"{plain(count)} {noun if count == 1 else plural}"
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:
@@ -85,5 +93,7 @@ def _decimal(value: SupportsFloat) -> Decimal:
             f"the value is {float(value)}, which can't be printed as a result",
             "look for missing values or a division by zero in what it is computed from",
         )
-    # The shortest repr is the number that was meant: 2.675, not 2.67499999999999982.
-    return Decimal(int(value) if isinstance(value, Integral) else repr(float(value)))
+    if isinstance(value, Integral) or float(value).is_integer():
+        return Decimal(int(value) if isinstance(value, Integral) else repr(float(value)))
+    # Fifteen digits are the number that was meant: 3.45, not 1.15 * 3 = 3.4499999999999997.
+    return Decimal(f"{float(value):.15g}")

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError
 from statpress.exhibits.marks import Band, Line, Mark
-from statpress.exhibits.numbers import plain, sig
+from statpress.exhibits.numbers import finely, plain, sig
 from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
@@ -73,10 +73,13 @@ class Ecdf(Estimate):
         x = np.concatenate([[sample.low - room], sample.thinned(), [sample.high + room]])
         shares = self(x)
         marks: list[Mark] = [Line(x, shares, step=True, label="Empirical distribution function")]
+        least, middle, most = (
+            finely(value, sample.high - sample.low)
+            for value in (sample.low, self.quantile(0.5), sample.high)
+        )
         alt = (
             f"The empirical distribution function of {sample.phrase}: a staircase that leaves 0 at "
-            f"{sig(sample.low)}, reaches one half at {sig(self.quantile(0.5))} and 1 at "
-            f"{sig(sample.high)}."
+            f"{least}, reaches one half at {middle} and 1 at {most}."
         )
         if level is not None:
             low, high = self._limits(shares, level)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from statpress.errors import StatpressError, suggest
 from statpress.exhibits.marks import Bins
-from statpress.exhibits.numbers import counted, num, plain, sig
+from statpress.exhibits.numbers import counted, finely, num, plain
 from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.table import Table
 from statpress.exhibits.tabulate import table
@@ -90,10 +90,13 @@ class Histogram(Estimate):
         heights = self.density if density else counts
         tallest = int(np.argmax(heights))
         left, right = self._edges[tallest : tallest + 2]
+        first, last, start, end = (
+            finely(edge, right - left) for edge in (self._edges[0], self._edges[-1], left, right)
+        )
         alt = (
             f"A histogram of {self._sample.phrase} in {counted(len(counts), 'bin')} from "
-            f"{sig(self._edges[0])} to {sig(self._edges[-1])}. The tallest bar, from {sig(left)} "
-            f"to {sig(right)}, holds {num(counts[tallest], 0)}."
+            f"{first} to {last}. The tallest bar, from {start} "
+            f"to {end}, holds {num(counts[tallest], 0)}."
         )
         y_label = "Density" if density else "Count"
         panel = Panel([Bins(self.edges, heights)], x_label=self._sample.label, y_label=y_label)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError, suggest
 from statpress.exhibits.marks import Line, Rug
-from statpress.exhibits.numbers import plain, sig
+from statpress.exhibits.numbers import finely, plain, sig
 from statpress.exhibits.plot import Panel, Plot
 from statpress.exhibits.table import Column, Table
 from statpress.models.arguments import positive
@@ -94,10 +94,11 @@ class Kde(Estimate):
         """The curve, over a tick for each observation."""
         x = self._curve_points()
         y = self._density(x)
+        start, end, mode = (finely(at, x[-1] - x[0]) for at in (x[0], x[-1], self._mode(x, y)))
         alt = (
             f"A density estimate from {self._sample.phrase}, with the {KERNELS[self.kernel].title} "
-            f"kernel and a bandwidth of {sig(self.bandwidth)}. The curve runs from {sig(x[0])} to "
-            f"{sig(x[-1])} and is highest near {sig(self._mode(x, y))}, at {sig(y.max())}."
+            f"kernel and a bandwidth of {sig(self.bandwidth)}. The curve runs from {start} to "
+            f"{end} and is highest near {mode}, at {sig(y.max())}."
         )
         marks = [Line(x, y), *([Rug(self._sample.thinned(), colour="ink")] if rug else [])]
         panel = Panel(marks, x_label=self._sample.label, y_label="Density", y_limits=(0, None))
