@@ -37,7 +37,8 @@ Folded.
 :::
 ::: exercise {points=1}
 ::: solution
-{{ answer("Total", 1234.5, 0.1) }} and {{ answer("Word", "ridge") }}.[^n]
+{{ answer("Total", 1234.5, 0.1) }} and {{ answer("Word", "ridge") }};
+{{ answer("Third", 1 / 3) }}.[^n]
 :::
 :::
 

@@ -66,6 +66,11 @@ def test_without_scripts_the_page_reads_in_full_with_no_dead_control(visit, samp
     ("label", "typed"),
     [
         (
+            "Third",
+            dict.fromkeys(["1/3", "0.33", "0,333", "33.33%", "3.333333333333 × 10⁻¹"], True)
+            | dict.fromkeys(["0.3", "0.34", "0.330", "1/", "%", "3"], False),
+        ),
+        (
             "Total",
             {
                 "1234.5": True,

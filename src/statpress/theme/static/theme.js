@@ -35,11 +35,19 @@
 
   function isRight(typed, { answer, tolerance }) {
     if (tolerance === undefined) return typed.trim().toLowerCase() === answer.trim().toLowerCase();
-    const text = typed.replace(/\s/g, "").replace("−", "-");
+    const text = typed.normalize("NFKC").replace(/[\s\p{Sc}]/gu, "").replaceAll("−", "-").replace(/[×x*]10\^?/, "e");
     // A comma may group thousands or mark decimals.
-    const readings = [text.replace(/,(?=\d{3}(?!\d))/g, ""), text.replace(",", ".")];
-    const allowed = Number(tolerance) + 1e-9 * Math.abs(answer);
-    return text !== "" && readings.some((reading) => Math.abs(reading - answer) <= allowed);
+    return [text.replace(/,(?=\d{3}(?!\d))/g, ""), text.replace(",", ".")].some((reading) => {
+      const [top, bottom = 1] = reading.replace(/%$/, "").split("/");
+      // Without a tolerance, the answer may be rounded to two or more decimals.
+      const decimals = /^-?\d*\.(\d{2,})$/.exec(top)?.[1].length;
+      const rounding = decimals && /[1-9].*\d/.test(top) ? 0.5 / 10 ** decimals : 0;
+      const scales = reading.endsWith("%") ? [1, 0.01] : [1];
+      return top !== "" && scales.some((scale) => {
+        const allowed = (Number(tolerance) || rounding * scale) + 1e-9 * Math.abs(answer) + 1e-15;
+        return Math.abs((scale * top) / bottom - answer) <= allowed;
+      });
+    });
   }
 
   for (const form of all("form.check")) {
