@@ -108,8 +108,9 @@ def test_a_damaged_copy_is_fetched_again(course, server, keys, damaged):
         b"Please sign in to continue\n",
         b"<!doctype html><form>Sign in</form>",
         b"day,cost\n1,10\n2,25\n",
+        b'{"error": "rate limit"}\n',
     ],
-    ids=["error", "cut off", "no rows", "a notice", "login", "renamed column"],
+    ids=["error", "cut off", "no rows", "a notice", "login", "renamed column", "JSON"],
 )
 def test_a_bad_feed_replaces_neither_the_site_nor_the_last_copy(course, server, answer):
     declare(course, server, 'columns = ["price"]')

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from statpress.course.folder import STATE_FOLDER, Course
 from statpress.datasets.addresses import file_name, for_messages, is_web_address
 from statpress.datasets.copies import Copies, Copy
-from statpress.datasets.options import SUFFIXES
+from statpress.datasets.options import JSON_SUFFIXES, SUFFIXES
 from statpress.datasets.source import DataSource
 from statpress.errors import Faults, StatpressError
 
@@ -89,7 +89,11 @@ def _copy(source: DataSource, copies: Copies, offline: bool, cache: bool) -> Cop
         assert known, "only a known copy has an ETag to match"
         return replace(known, as_of=None)
     check_hash(source, hashlib.sha256(fetched.content).hexdigest(), for_messages(source.url))
-    return copies.add(fetched.content, _suffix(source.url, fetched.media_type), fetched.etag)
+    suffix = _suffix(source.url, fetched.media_type)
+    if suffix not in JSON_SUFFIXES and re.match(rb'\s*\{\s*"[^"\n]*"\s*:', fetched.content):
+        hint = "it may be the server's own error message; open the address to see"
+        raise StatpressError(f"the server sent JSON in place of a {suffix} file", hint)
+    return copies.add(fetched.content, suffix, fetched.etag)
 
 
 def _suffix(url: str, media_type: str) -> str:
