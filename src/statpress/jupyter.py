@@ -19,16 +19,20 @@ def resume(
     data: Mapping[str, Mapping[str, Any]],
     streams: Mapping[str, int],
     files: Sequence[str],
+    folders: Sequence[str] = (),
 ) -> tuple[Params, Callable[..., Any], str]:
     """Returns the names that every page has: `params`, `answer` and `student`.
 
     `streams` start the page's random generators. They are hashes, so they don't hold the seed.
+    `folders` are those that the page writes in.
     """
     root = Path.cwd()
     for name in files:
         if not (root / name).is_file():
             hint = "download the page's .zip file, unpack it, and open the notebook that is inside"
             raise StatpressError(f"this notebook needs the file {name} beside it", hint)
+    for name in folders:
+        (root / name).mkdir(parents=True, exist_ok=True)
     settings = Settings(title="", data={name: DataSource(**how) for name, how in data.items()})
     course = Course(root, root, settings, Origin("", Place(FILE)))
     sitting = current.Sitting(course, current.Draw(0), streams=dict(streams))

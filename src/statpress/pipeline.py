@@ -17,6 +17,7 @@ from statpress.output import OutputFolder
 from statpress.pages.blocks import Page
 from statpress.pages.document import Document
 from statpress.pages.edition import Edition
+from statpress.pages.file_use import rewritten_sources
 from statpress.pages.linking import link
 from statpress.pages.navigation import navigation
 from statpress.pages.reading import read_pages
@@ -55,7 +56,7 @@ def build(
 
     draw = partial(painter.order, scheduler=scheduler)
     documents = runner.run(jobs, scheduler, draw, progress, faults)
-    faults += painter.failures()
+    faults += [*painter.failures(), *rewritten_sources(documents)]
     faults += [] if faults else _unread_data(course, documents)
 
     absent = set(course.page_files()) - {document.page.path for document in documents}

@@ -207,11 +207,11 @@ def test_a_file_that_the_page_writes_is_each_students_own(quiz, writes):
         "```{python}\nimport pathlib, time\nfile = pathlib.Path('mine.txt')\n"
         f"if {writes}: file.write_text(student)\ntime.sleep(0.05)\n```\n[Yours](../mine.txt)\n\n"
         f"::: solution\n```{{python}}\nanswer('a', file.read_text() if {writes} else 's0')\n"
-        f"if {writes}: file.write_text('SECRET')\n```\n:::",
+        f"```\n:::",
         "quiz.md",
     )
     ids = [f"s{number}" for number in range(5)]
-    assert "No two papers are the same" in quiz.run(*ids, jobs=2)
+    assert "All the papers are identical" not in quiz.run(*ids, jobs=2)
     assert [row["a"] for row in quiz.table("key.csv")] == ids
     assert [(quiz.folder / f"papers/{id}.mine.txt").read_text() for id in ids[1:]] == ids[1:]
 

@@ -244,3 +244,30 @@ def test_pages_that_save_to_one_name_each_show_their_own(course):
         course.page(f"```{{python}}\n{code}\n```\n[Mine](../out.txt)", f"{name}.md")
     documents = course.build(jobs=2).site.documents
     assert [list(document.files.values()) for document in documents] == [[b"a"], [b"b"]]
+
+
+@pytest.mark.parametrize(
+    "code", ["open('data.csv', 'a')", "import os; os.replace('a', 'data.csv')"]
+)
+def test_a_solution_cannot_leave_a_file_in_the_course(course, code):
+    course.write("a", "SECRET")
+    data = course.write("data.csv", "x")
+    error = course.error(f"::: solution\n```{{python}}\n{code}\n```\n:::", solutions=True)
+    assert "would write data.csv" in error.cause and error.place == ("handouts/page.md", 3)
+    assert data.read_text() == "x"
+
+
+def test_a_writer_runs_once_and_a_page_that_lists_its_folder_sees_the_file(course):
+    cell = "```{python}\n#| echo: false\nimport glob, os\n%s\n```\n"
+    course.write("out/keep", "")
+    course.page(cell % "print(glob.glob('out/*.txt'))", "a.md")
+    course.page(
+        cell % "os.mkdir('once')\nopen('t', 'w').close()\nos.replace('t', 'out/b.txt')", "b.md"
+    )
+    assert course.text(name="a.md", jobs=1) == "['out/b.txt']"
+
+
+def test_a_page_cannot_write_what_another_includes(course):
+    course.write("handouts/_part.md", "Old")
+    course.page("```{python}\nopen('handouts/_part.md', 'w').write('New')\n```", "writer.md")
+    assert "too late for handouts/page.md" in course.error("{{< include _part.md >}}").cause

@@ -79,6 +79,9 @@ def test_a_notebook_runs_on_request_and_names_the_failing_cell(course):
             for before, solved, later in [
                 ("b = a", "b['x'] = 1", "a"),
                 ("b = a", "a += [1]", "b"),
+                ("1", "6 * 7", "print(_)"),
+                ("1", "t.to_csv('r.csv')", "pd.read_csv('r.csv')"),
+                ("1", "with open('r.txt', 'w') as f: f.write(x)", "open('r.txt').read()"),
                 ("both = {'a': a}", "a.append(1)", "both"),
                 ("def check(): print(mine)", "mine = 1", "check()"),
                 ("check = lambda: mine", "mine = 1", "check()"),
@@ -113,7 +116,7 @@ def test_stored_outputs_that_no_solution_touched_are_kept(course):
 def test_a_function_that_only_reads_spoils_nothing(course):
     helper = code("def mean(x):\n    y = x.copy()\n    y.sort()\n    return y\nother = data.copy()")
     solved = code("x = y = mean(data)\nother.sort()\n1", tags=["solution"])
-    later = code("mean(data)", printed("kept"))
+    later = code("for _ in range(2): mean(data)", printed("kept"))
     assert course.text(notebook(helper, solved, later), "page.ipynb").endswith("kept")
 
 
@@ -197,6 +200,9 @@ def test_a_real_quarto_project_builds_unchanged(course, reference_data):
     "typed",
     [
         "\\begin{solution}\nSECRET\n\\end{solution}",
+        'It is [SECRET]{.content-visible when-profile="solutions"}.',
+        "## Answer {.solution}\nSECRET",
+        '```{.python .content-hidden unless-profile="solutions"}\nSECRET\n```',
         "```python\n#| tags: [solution]\nSECRET\n```",
         "```python\n### BEGIN SOLUTION\nSECRET\n### END SOLUTION\n```",
     ],

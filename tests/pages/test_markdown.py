@@ -227,3 +227,25 @@ def test_braces_are_attributes_only_where_they_look_it(course, typed, expected):
 def test_parts_may_have_roman_numerals_and_capitals(course):
     html = course.article("(a) Fit\n    (i) one\n    (ii) two\n(b) Choose\n    A) yes\n    B) no")
     assert re.findall(r'<ol type="(.)"', html) == ["a", "i", "A"] and html.count("<li>") == 6
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("(a) So\n\n    it is {{ 1 + 1 }}.\n\n(b) Next", "<p>it is 2.</p>"),
+        ("It costs {{ 5 }} $ and then {{ 6 }} $ more.", "costs 5 $ and then 6 $ more"),
+        ("{{ 5 }}$ and {{ 6 }}$", "5$ and 6$"),
+        ("| a | b |\n|---|---|\n| $5 | 6$ |", "<td>6$</td>"),
+        ("See https://example.org/a--b now", 'href="https://example.org/a--b"'),
+        ("Text\n\n## Notes on C#", "Notes on C#<"),
+        ('::: {.callout-tip title="A \\"tip\\""}\nText\n:::', "A “tip”"),
+        ("{{ 2.5 | counted('city') }}, {{ (1.15 * 3) | num(1) }}", "2.5 cities, 3.5"),
+        (r"$1/\val{1.5e-7}$", '<mo stretchy="false">(</mo>'),
+    ],
+)
+def test_what_is_typed_keeps_its_meaning(course, typed, expected):
+    assert expected in course.article(typed)
+
+
+def test_a_sum_in_jinjas_braces_is_not_set_as_letters(course):
+    assert r"\val{b * 2}" in course.error("```{python}\nb = 1\n```\n$y = {{ b * 2 }}$").hint

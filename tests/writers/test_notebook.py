@@ -1,5 +1,7 @@
 import base64
 import json
+import subprocess
+import sys
 import zipfile
 
 import nbformat
@@ -170,6 +172,19 @@ def test_a_workbook_with_a_hidden_sheet_is_refused(course, hiding):
     assert course.build(formats=("ipynb",))
     error = course.error(hiding % (cell % "truth"), formats=("ipynb",))
     assert "data/book.xlsx, whose sheet 'truth' may be meant as a secret" in error.cause
+
+
+def test_get_carries_one_parameter_and_a_written_folder_is_made(course, tmp_path):
+    course.settings("[params]\nn = 5\nslope = 4242")
+    course.write("data/keep", "")
+    code = "n = params.get('n', 3) + params.get('m', 1)\nopen('data/out.txt', 'w').write(str(n))"
+    course.page(f"```{{python}}\n{code}\n```")
+    course.build(formats=("ipynb",))
+    cells = json.loads(notebook := course.html("page.ipynb"))["cells"]
+    script = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
+    (away := tmp_path / "away").mkdir()
+    subprocess.run([sys.executable, "-c", script], cwd=away, check=True)
+    assert "4242" not in notebook and (away / "data/out.txt").read_text() == "6"
 
 
 def test_the_parts_of_an_exercise_keep_their_letters(course):

@@ -23,12 +23,14 @@ CONDITIONAL = ("content-visible", "content-hidden")
 _OPENING = re.compile(r"([\w-]*) *(.*?) *(?:\{((?:[.#]|[\w-]+=)(?:\"[^\"]*\"|[^{}\"])*)\})?[ :]*")
 _ATTRIBUTE = re.compile(r"""([\w-]+)=(?:"([^"]*)"|'([^']*)'|([^\s,]+))|([^\s,]+)""")
 _SETTINGS = ("title", "points", "space", "collapse", "when-profile", "unless-profile")
+# Stands for an escaped quotation mark.
+_QUOTE = "\0"
 _QUARTO_LOOKS = ("icon", "appearance")
 
 
 def open_division(text: str, place: Place, indent: int) -> Division:
     """`text` follows the colons: `exercise A title {#exr-one points=2}`, or Quarto's `{.note}`."""
-    opening = _OPENING.fullmatch(re.sub(r"\{ +(?=[.#])", "{", text.strip()))
+    opening = _OPENING.fullmatch(re.sub(r"\{ +(?=[.#])", "{", text.strip().replace('\\"', _QUOTE)))
     assert opening, "every part is optional"
     names, label, settings = [opening[1]] if opening[1] else [], "", {}
     for key, double, single, bare, word in _ATTRIBUTE.findall(opening[3] or ""):
@@ -50,7 +52,7 @@ def open_division(text: str, place: Place, indent: int) -> Division:
         kind,
         place,
         label=label,
-        title=settings.get("title") or opening[2],
+        title=(settings.get("title") or opening[2]).replace(_QUOTE, '"'),
         points=_amount(settings, "points", place),
         space=_amount(settings, "space", place),
         folded=settings.get("collapse") == "true",

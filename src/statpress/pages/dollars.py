@@ -23,6 +23,16 @@ def closing_dollar(text: str, opening: int) -> int | None:
     # A computed price: `${{ cost }}`.
     if re.match(r" ?\{\{ ", body):
         return None
+    # A computed amount with the sign after it: `{{ cost }} $ and`.
+    if (
+        re.search(r"(?:\s|\w)\}\} ?$", text[max(0, opening - 4) : opening])
+        and body[0] in " ,.;)"
+        and "{{" in body
+    ):
+        return None
+    # Prices in a table's cells.
+    if body[0].isdigit() and " | " in body and text[text.rfind("\n", 0, opening) + 1] == "|":
+        return None
     words = _plain_words(body)
     mathematical = bool(_TEX_SIGNS.search(body))
     opens_another = bool(re.match(r"[\w\\]", after))

@@ -45,7 +45,7 @@ def prepare(sitting: Sitting, read: set[str], written: set[str]) -> dict[str, An
 
     seed_global_generators(sitting)
 
-    watch_files(sitting.course, read, written)
+    watch_files(sitting, read, written)
     sys.modules["__main__"] = module = types.ModuleType("__main__")
     return vars(module)
 

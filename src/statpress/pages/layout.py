@@ -13,7 +13,7 @@ COUNTERS = {
     "i": ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"],
 }
 # "A." is left out, since it may be an initial.
-_ITEM = re.compile(
+ITEM = re.compile(
     rf"( {{0,3}})([-*+]|\d{{1,9}}[.)]|[a-h]\.|\(?(?:[a-hA-H]|{'|'.join(COUNTERS['i'])})\))"
     r"( {1,4}(?=\S)| |$)"
 )
@@ -55,7 +55,8 @@ def _blocks(lines: list[str], set_aside: SetAside, depth: int) -> list[list[str]
             at += 1
             continue
         if _RULE.match(line) or _HEADING.match(line):
-            block = [line.strip()]
+            # Only a # with a space before it closes a heading.
+            block = [re.sub(r"(?<=[^\s#\\])#$", r"\\#", line.strip())]
         elif _HTML.match(line):
             end = _until(lines, at, lambda index: not lines[index].strip())
             block = [set_aside("\n".join(lines[at:end]))]
@@ -67,7 +68,7 @@ def _blocks(lines: list[str], set_aside: SetAside, depth: int) -> list[list[str]
             ]
             block = [f"> {quoted}" for quoted in _joined(_blocks(inner, set_aside, depth + 1))]
             marker = ">"
-        elif _ITEM.match(line) and depth < DEEPEST:
+        elif ITEM.match(line) and depth < DEEPEST:
             block, end = _list(lines, at, set_aside, depth)
             marker = "list"
         else:
@@ -100,7 +101,7 @@ def _text_end(lines: list[str], at: int) -> int:
 def _list(lines: list[str], at: int, set_aside: SetAside, depth: int) -> tuple[list[str], int]:
     items: list[list[str]] = []
     kind, loose = _kind(lines[at]), False
-    while at < len(lines) and _kind(lines[at]) == kind and (item := _ITEM.match(lines[at])):
+    while at < len(lines) and _kind(lines[at]) == kind and (item := ITEM.match(lines[at])):
         # People nest under "1." with two spaces, though the text begins at three.
         margin = len(item[1]) + 2
         content, at = [lines[at][item.end() :]], at + 1
@@ -108,7 +109,7 @@ def _list(lines: list[str], at: int, set_aside: SetAside, depth: int) -> tuple[l
             indent = len(lines[at]) - len(lines[at].lstrip())
             if not lines[at].strip() or indent >= margin:
                 content.append(lines[at][min(indent, item.end()) :])
-            elif content[-1].strip() and not _ITEM.match(lines[at]) and not _interrupts(lines, at):
+            elif content[-1].strip() and not ITEM.match(lines[at]) and not _interrupts(lines, at):
                 content.append(lines[at])
             else:
                 break
@@ -134,7 +135,7 @@ def _is_snug_list(block: list[str]) -> bool:
 
 
 def _kind(line: str) -> str:
-    item = _ITEM.match(line)
+    item = ITEM.match(line)
     if not item or _RULE.match(line):
         return ""
     mark = item[2].strip("().")
@@ -145,7 +146,7 @@ def _kind(line: str) -> str:
 def _interrupts(lines: list[str], at: int) -> bool:
     """Whether this line ends the paragraph above it. A year with a full stop starts no list."""
     line = lines[at]
-    item = _ITEM.match(line)
+    item = ITEM.match(line)
     starts_list = (
         item
         and line[item.end() :].strip()

@@ -23,6 +23,7 @@ _NOTE_TEXT = re.compile(r"^\[\^([^\]\s]+)\]: *(.*(?:\n(?!\[\^)(?:\S.*|\n* +\S.*)
 _NOTE_CALL = re.compile(r"(?<!\\)\[\^([^\]\s]+)\]|(?<![\\\[])\^\[((?:[^\[\]]|\[[^\[\]]*\])+)\]")
 _LINK_TARGET = re.compile(r"^ {0,3}\[[^\]^][^\]]*\]: +\S+(?: +[\"'(].*[\"')])? *$", re.M)
 _BARE_ADDRESS = re.compile(r"(https?://[^\s<>“”\ue000]*[\w/=])")
+_DASHED_ADDRESS = re.compile(r"(?<![^\s*_])https?://\S*--\S*")
 VOID_TAGS = frozenset(
     ["area", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"]
 )
@@ -144,7 +145,12 @@ class Converter:
 @lru_cache(maxsize=4096)
 def to_html(text: str) -> str:
     """Values are tokens here, so a page's text is the same for every student."""
-    return _markdown().reset().convert(text)
+    # An entity keeps the hyphens of a web address from becoming a dash.
+    return (
+        _markdown()
+        .reset()
+        .convert(_DASHED_ADDRESS.sub(lambda a: a[0].replace("--", "&#45;&#45;"), text))
+    )
 
 
 def warm_up() -> None:

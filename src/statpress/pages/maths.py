@@ -103,10 +103,10 @@ class Typesetter:
         return re.sub(r"\\providecommand\s*\{?(\\[A-Za-z]+)\}?", definition, tex)
 
 
-def as_tex(text: str, after: str) -> str:
+def as_tex(text: str, before: str, after: str) -> str:
     """A printed value inside a formula: a number as a number, and anything else as text.
 
-    `after` is the TeX that follows. The square of −3 needs brackets.
+    `before` and `after` are the TeX around it. The square of −3 needs brackets.
     """
     number = _NUMBER.fullmatch(text)
     if not number:
@@ -115,7 +115,8 @@ def as_tex(text: str, after: str) -> str:
     tex = digits.replace(",", "{,}") + r"\%" * bool(percent)
     if power:
         tex += rf" \times 10^{{{power.translate(_SUPERSCRIPTS)}}}"
-    if after.lstrip().startswith("^") and (power or digits[0] in (MINUS, "-")):
+    is_raised = after.lstrip().startswith("^") and (power or digits[0] in (MINUS, "-"))
+    if is_raised or (power and before.rstrip().endswith(("/", r"\div"))):
         tex = f"({tex})"
     return f"{operator}{{{tex}}}".replace(MINUS, "-")
 

@@ -28,6 +28,9 @@ _ANY_MARKER = re.compile(rf"(?i:{SOLUTION_MARKER.pattern})|# *SOLUTION(?: NO PRO
 _SOLUTION_TAG = re.compile(r"^ *# ?\| *tags:.*\bsolution", re.I | re.M)
 _TEX_SOLUTION = re.compile(r"\\begin\{(?:solution|answer)", re.I)
 _FOLDED_SOLUTION = re.compile(r"<summary\b.*\b(?:solution|answer)s?\b", re.I)
+_CONDITION = re.compile(
+    r"\{(?:[^{}]*\s)?(?:\.solutions?\b|\.content-(?:visible|hidden)|#sol-)[^{}]*\}"
+)
 DEEPEST = 20
 
 
@@ -95,6 +98,8 @@ class BlockParser:
                 self._include(include[1], here, including)
             elif not fence:
                 end = self._check_prose(lines, at, here)
+            elif _CONDITION.search(fence[3]):
+                self.faults.append(_stray_condition(here))
             elif fence[3].lower() in ("", "py", "python"):
                 self._check_listing("\n".join(lines[at:end]), here)
             at = end
@@ -146,6 +151,8 @@ class BlockParser:
             or _TEX_SOLUTION.search(before)
         ):
             self.faults.append(_stray_marker(place))
+        elif _CONDITION.search(before):
+            self.faults.append(_stray_condition(place))
         elif _FOLDED_SOLUTION.search(before):
             self.notices.append(_published("this <details>", place))
         elif re.search(r"<\w+ [^>]*class=[\"']?[^>]*\bsolution", before, re.I):
@@ -235,6 +242,13 @@ def _fence_end(lines: list[str], start: int, place: Place) -> int:
 def _stray_marker(place: Place) -> StatpressError:
     hint = "in a notebook's cell, use BEGIN SOLUTION and END SOLUTION; elsewhere, `::: solution`"
     return StatpressError("this solution marker would hide nothing", hint, place)
+
+
+def _stray_condition(place: Place) -> StatpressError:
+    hint = "put the text in a block of its own, such as `::: solution`"
+    return StatpressError(
+        "this would hide nothing: only a `:::` block can be withheld", hint, place
+    )
 
 
 def _published(what: str, place: Place) -> StatpressError:

@@ -123,7 +123,7 @@ class ProseRenderer:
         """A formula from its TeX and its expressions, by turns, and the expressions' values."""
         tex = parts[0]
         for expression, value, after in zip(parts[1::2], values, parts[2::2], strict=True):
-            tex += as_tex(self._text(expression, value), after) + after
+            tex += as_tex(self._text(expression, value), tex, after) + after
         return tex
 
     def _value(self, expression: str, value: Any, place: Place) -> str:
@@ -218,6 +218,9 @@ def _check_meaning(piece: Piece, namespace: dict[str, Any], place: Place) -> Non
             is_code = re.search(r"[a-z_]\w(\.[a-z_]|\[[\"'])|\| *(num|sig|round)\b", name)
             # Two braces are also TeX, as in \frac{{a}}{b}.
             is_variable = name in namespace and name != inside and (len(name) > 1 or not command)
+            is_spaced = inside.startswith(" ") and inside.endswith(" ") and not command
+            is_sum = is_spaced and "\\" not in name and re.search(r"[*/]|\w\w\(", name)
+            is_variable |= bool(is_sum and namespace.keys() & re.findall(r"\w+", name))
             if is_code or is_variable or (name in namespace and len(name) > 2):
                 hint = rf"inside maths, write \val{{{name}}}"
                 raise StatpressError(f"{{{{{inside}}}}} would be set as letters", hint, place)

@@ -9,6 +9,7 @@ from typing import Literal
 
 from statpress.pages.blocks import Dialect
 from statpress.pages.dollars import closing_dollar
+from statpress.pages.layout import ITEM
 
 Kind = Literal[
     "markdown", "literal", "comment", "code", "listing", "html", "maths", "display",
@@ -79,7 +80,7 @@ _NOT_TEXT = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f\ue000-\ue01f]")
 _START = re.compile(r"[`$\\\[]|~~~|<[!sp]|\{[{%#]|(?<![\w/@.=])@|(?<=\n\n) {4}")
 _IN_EXPRESSION = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|%\}|[{}]""", re.S)
 _INDENTED = re.compile(r"(?: {4}.*(?:\n+(?= {4})|$))+", re.M)
-_LIST_OR_NOTE = re.compile(r" {0,3}(?:[-*+] |\d+[.)] |\[\^|\{%|<)| {2}")
+_CARRIES_ON = re.compile(r" {0,3}(?:\[\^|\{%|<)| {2}")
 
 
 @lru_cache(maxsize=4096)
@@ -172,6 +173,10 @@ def _indented_code_at(text: str, at: int) -> Cut | None:
     """Four spaces after a blank line are code, unless they carry on a list or a footnote."""
     above = text[:at].rstrip().rpartition("\n\n")[2].split("\n")
     found = _INDENTED.match(text, at)
-    if not found or not above[0] or any(_LIST_OR_NOTE.match(line) for line in above):
+    if (
+        not found
+        or not above[0]
+        or any(ITEM.match(line) or _CARRIES_ON.match(line) for line in above)
+    ):
         return None
     return "listing", found[0], {"text": textwrap.dedent(found[0]), "info": ""}

@@ -12,6 +12,8 @@ from statpress.pages.blocks import Block, Cell, Division
 
 # Methods that alter their object even when their value is kept or shown.
 _ALTERING = re.compile(r"(partial_)?fit|train|set|add|append|extend|insert|update|pop|remove|sort$")
+# Jupyter keeps earlier outputs under these.
+_HISTORY = {"_", "__", "___", "Out"}
 # Stands for whatever a function is given.
 _ARGUMENTS = "*"
 
@@ -54,8 +56,9 @@ class _Tracker:
                 self.spoiled |= words
             return depends
         depends = in_solution
+        own = {name for statement in statements for name in _own_names(statement)}
         for statement in statements:
-            read = {n.id for n in ast.walk(statement) if isinstance(n, ast.Name)}
+            read = _names(statement) - (own & _HISTORY) | _files(statement)
             targets = statement.targets if isinstance(statement, ast.Assign) else []
             bound = {target.id for target in targets if isinstance(target, ast.Name)}
             if isinstance(statement, ast.Assign):
@@ -64,6 +67,7 @@ class _Tracker:
             changed = self._changed(statement, is_last=statement is statements[-1])
             self.spoiled = self.spoiled | changed if depends else self.spoiled - bound
             self._note_links(statement, bound)
+        self.spoiled |= _HISTORY if depends else set()
         return depends
 
     def _behind(self, names: set[str]) -> set[str]:
@@ -102,6 +106,8 @@ class _Tracker:
                     statement, ast.AugAssign
                 )
                 (rebound if is_rebinding else altered).add(_root(node))
+            elif isinstance(node, ast.Call) and _is_saving(node):
+                altered |= _files(node)
             elif isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
                 in_place = any(keyword.arg == "inplace" for keyword in node.keywords)
                 if node is for_effect or in_place or _ALTERING.match(node.func.attr):
@@ -115,6 +121,19 @@ class _Tracker:
 
 def _names(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+
+
+def _files(node: ast.AST) -> set[str]:
+    """Texts that look like a file's name, which are followed as variables are."""
+    values = (inner.value for inner in ast.walk(node) if isinstance(inner, ast.Constant))
+    return {text for text in values if isinstance(text, str) and re.fullmatch(r".+\.\w{1,8}", text)}
+
+
+def _is_saving(call: ast.Call) -> bool:
+    name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+    if name == "open":
+        return bool(re.search(r"""['"][wax]b?\+?['"]""", ast.unparse(call)))
+    return bool(re.match(r"to_|save|write|dump", name) and _files(call))
 
 
 def _own_names(definition: ast.AST) -> set[str]:

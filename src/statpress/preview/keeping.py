@@ -30,6 +30,7 @@ class _Kept:
     source: str
     document: bytes
     read: frozenset[str]
+    written: frozenset[str]
     worker: Worker | None
 
 
@@ -57,6 +58,12 @@ class KeepingRunner(Runner):
                 readers = list(self._kept)
             folder = PurePosixPath(name).parent.as_posix()
             readers += [page for page, kept in self._kept.items() if folder in kept.read]
+            if not path.exists():
+                readers += [
+                    page
+                    for page, kept in self._kept.items()
+                    if name in kept.written and self.is_input(name)
+                ]
             for page in readers:
                 self.forget(page)
 
@@ -89,7 +96,12 @@ class KeepingRunner(Runner):
 
         def finish(outcome: Outcome, worker: Worker) -> None:
             if isinstance(outcome, Document):
-                self._keep(name, _Kept(code, source, pickle.dumps(outcome), outcome.read, worker))
+                self._keep(
+                    name,
+                    _Kept(
+                        code, source, pickle.dumps(outcome), outcome.read, outcome.written, worker
+                    ),
+                )
                 self.written |= outcome.written
             elif not alive:
                 worker.stop()

@@ -107,6 +107,7 @@ def _is_quoted(name: str, code: str) -> bool:
 
 def _paths(code: str) -> list[list[str]]:
     """`params.cars["x"]` is the path [cars, x]."""
+    code = re.sub(r"""\.get\( *(["'][^"']*["'])""", r"[\1](", code)
     chains = (_STEP.findall(found[1]) for found in _PARAMS.finditer(code))
     return [[attribute or key for attribute, key in chain] for chain in chains]
 
@@ -117,7 +118,8 @@ def _used(value: Any, paths: list[list[str]]) -> Any:
         return [_used(item, [[]]) for item in value]
     if not isinstance(value, dict):
         return value
-    if any(not path or path[0] not in value for path in paths):
+    # A method, such as items, may reach any key.
+    if any(not path or (path[0] not in value and hasattr(dict, path[0])) for path in paths):
         return {key: _used(value[key], [[]]) for key in value}
     wanted = {key: [path[1:] for path in paths if path[0] == key] for key in value}
     return {key: _used(value[key], rest) for key, rest in wanted.items() if rest}

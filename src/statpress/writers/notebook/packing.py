@@ -6,7 +6,7 @@ import re
 import textwrap
 import zipfile
 from collections.abc import Iterator, Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from pprint import pformat
 
 from statpress.pages.document import Document
@@ -49,6 +49,9 @@ def _setup(carried: Luggage, document: Document) -> str:
         "streams": document.streams,
         "files": sorted(carried.files),
     }
+    written = [PurePosixPath(name) for name in document.written if not Path(name).is_absolute()]
+    if folders := sorted({str(path.parent) for path in written} - {"."}):
+        arguments["folders"] = folders
     lines = [
         "# Run this first. It gives the notebook the page's parameters, data and random draws.",
         *["import datetime"] * ("datetime." in repr(carried.params)),
