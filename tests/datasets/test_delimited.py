@@ -104,7 +104,7 @@ def wrapped(line):
 @pytest.mark.parametrize("end", ["\n", "\r\n", ";;\n"])
 @pytest.mark.parametrize(
     "content",
-    [CLEAN, QUOTED, "Towns\n" + CLEAN, CLEAN.replace(",", ", ")]
+    [CLEAN, QUOTED, "Towns\n" + CLEAN, CLEAN.replace(",", ", "), QUOTED.replace(",", " ")]
     + [CLEAN.replace(",", mark).replace(".", ",") for mark in ";\t"],
 )
 def test_lines_that_are_wholly_in_quotes(read, content, end):
@@ -122,6 +122,7 @@ def test_only_the_lines_with_quotes_are_in_quotes(read):
         (["name", "King, Ada", "Wei, Li"], ["King, Ada", "Wei, Li"]),
         (["Last, first", "King, Ada", "Wei, Li"], ["King, Ada", "Wei, Li"]),
         (["full name", "Ada King", "Li Wei"], ["Ada King", "Li Wei"]),
+        (["car name", "Model 3", "Mazda 6"], ["Model 3", "Mazda 6"]),
         (["tags", "a;b", "c;d", "e;f"], ["a;b", "c;d", "e;f"]),
         (["mass, kg", "1,5", "2,25"], [1.5, 2.25]),
         (["mass", "1,5", "2,25"], [1.5, 2.25]),

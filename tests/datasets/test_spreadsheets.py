@@ -133,3 +133,10 @@ def test_a_long_sheet_is_laid_out_like_a_short_one(read, refusal):
     assert refusal(book, "b.xlsx").place.line == 303
     table = read(book, "b.xlsx", repeated_header="drop")
     assert table["2019"] == [None if i == 280 else i / 4 for i in range(300)] + [0]
+
+
+def test_lines_of_csv_in_one_column(read):
+    book = workbook("xlsx", Data=[["name,x"], ['"King, Ada",1.5'], ["Li,2"]])
+    assert read(book, "b.xlsx") == {"name": ["King, Ada", "Li"], "x": [1.5, 2]}
+    book = workbook("xlsx", Data=[["name"], ["King, Ada"], ["Wei, Li"]])
+    assert read(book, "b.xlsx") == {"name": ["King, Ada", "Wei, Li"]}

@@ -47,6 +47,10 @@ def test_look_alikes_are_data(read, content):
     assert len(read(content)["x"]) == content.count("\n") - 1
 
 
+def test_an_opening_total_without_a_label(refusal):
+    assert refusal("g,n\n,12\na,3\nb,4\nc,5\n").place.line == 2
+
+
 def test_the_margin_of_a_pivot_table(refusal):
     assert refusal("g,n\na,2\nb,5\nc,4\nAll,11\n").place.line == 5
 

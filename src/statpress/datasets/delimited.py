@@ -72,6 +72,18 @@ def text_source(text: str, file: str, options: ReadOptions) -> Source:
     return Source(file, _with_some_unwrapped(text, separator, options), separator)
 
 
+def pasted_source(cells: list[list[object]], file: str, options: ReadOptions) -> Source | None:
+    """The delimited text in a sheet that has a whole line in each cell of its only column."""
+    if not all(len(row) == 1 and isinstance(row[0], str) for row in cells):
+        return None
+    text = "".join(
+        '"{}"\n'.format(str(cell).replace('"', '""')) if cell else "\n" for [cell] in cells
+    )
+    if not _separator_inside_quotes(text, options.separator, options):
+        return None
+    return text_source(text, file, options)
+
+
 def quote_mark(source: Source) -> str:
     head = source.text[:4096]
     return "'" if '"' not in head and _SINGLE_QUOTED.search(head) else '"'
@@ -180,16 +192,16 @@ def _separator_inside_quotes(text: str, given: str | None, options: ReadOptions)
     lines = [_WRAPPED.sub(_unwrapped, line) for line in lines]
     separator = given or _separator("".join(lines), ReadOptions())
     rows = _try(separator, lines).rows
-    if separator in SPACINGS or len(rows) < 2:
+    if len(rows) < 2 or (separator in SPACINGS and sum(map(is_value, rows[-1])) < 2):
         return None
+    if separator in SPACINGS or (len(rows) == len(lines) and len(rows[0]) > 2):
+        return separator
     # "Smith, Ann" under "name", or "1,5" under "mass, kg", is one cell.
-    header, last = (
-        next(line for line in each if separator in line) for each in (lines, lines[::-1])
-    )
-    spaced = separator + " "
-    if len(rows) < len(lines) or spaced in header:
+    split = [line for line in lines if separator in line]
+    header_spaced, last_spaced = (separator + " " in line for line in (split[0], split[-1]))
+    if len(rows) < len(lines) or header_spaced:
         valued = [any(map(is_value, row)) for row in rows]
-        if valued[0] or not any(valued) or (spaced in header) != (spaced in last):
+        if valued[0] or not any(valued) or header_spaced != last_spaced:
             return None
     return separator
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from statpress.datasets.delimited import decode, read_rows, text_source
+from statpress.datasets.delimited import decode, pasted_source, read_rows, text_source
 from statpress.datasets.grid import Column, Numeric, Source, columns_of
 from statpress.datasets.kinds import interpret
 from statpress.datasets.layout import find_table
@@ -59,6 +59,8 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
         from statpress.datasets.spreadsheets import sheet_cells
 
         cells = sheet_cells(content, source, settings.sheet)
+        if pasted := pasted_source(cells, source.file, settings):
+            return _from_text(pasted, settings)
         return _from_columns(sheet_columns(cells, source, settings), source, settings)
     if settings.sheet is not None:
         raise source.error(None, "sheet is set, but this is not a workbook", "remove that setting")
@@ -69,9 +71,12 @@ def read_table(path: str | PathLike[str], **options: Any) -> pd.DataFrame:
         from statpress.datasets.records import record_columns
 
         return _from_columns(record_columns(text, source, settings), source, settings)
-    source = text_source(text, source.file, settings)
-    layout = find_table(read_rows(source), source, settings)
-    return _from_columns(columns_of(layout.names, layout.rows), source, settings)
+    return _from_text(text_source(text, source.file, settings), settings)
+
+
+def _from_text(source: Source, options: ReadOptions) -> pd.DataFrame:
+    layout = find_table(read_rows(source), source, options)
+    return _from_columns(columns_of(layout.names, layout.rows), source, options)
 
 
 def _from_large(file: Path, source: Source, options: ReadOptions) -> pd.DataFrame | None:

@@ -73,9 +73,10 @@ def _is_sum(frame: pd.DataFrame, row: int, near: list[Numbers], present: int) ->
         return bool(fits)
     exact = sum(is_exact for is_exact, _ in fits)
     last = row == len(frame) - 1
-    if last and exact == present and cells.hasnans:
-        return True
     at_end = last or row == 0
+    unlabelled = cells.hasnans if last else row == 0 and cells[frame.dtypes == "str"].hasnans
+    if unlabelled and exact == present:
+        return True
     if at_end and exact >= 2 and 2 * exact > present:
         return True
     # Otherwise it takes many digits: small or round numbers add up by chance.
