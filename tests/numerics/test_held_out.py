@@ -6,7 +6,12 @@ from statpress.numerics.folds import dealt, from_labels, leave_out
 from statpress.numerics.held_out import held_out_errors
 from statpress.numerics.least_squares import Unidentified
 from statpress.numerics.problem import Penalties, Problem, Rules
+from statpress.numerics.scores import table_of
 from tests.numerics import naive
+
+
+def all_errors(problem, penalties, folds):
+    return table_of(held_out_errors(problem, penalties, folds), folds, len(penalties))
 
 
 def refitted(problem, penalties, folds):
@@ -32,7 +37,7 @@ def test_leave_one_out_agrees_with_exact_arithmetic(kind, rules):
     l1, l2 = np.array([0, 3, 0.4]), np.array([0.5, 0.2, 0])
     if kind == "dummies":
         l2[-1] = 0.01  # The lasso alone has many solutions here.
-    found = held_out_errors(Problem(x, y, rules), Penalties(l1, l2), leave_out(8, 1))
+    found = all_errors(Problem(x, y, rules), Penalties(l1, l2), leave_out(8, 1))
     for point in range(3):
 
         def fit(x, y, point=point):
@@ -51,7 +56,7 @@ def test_fast_methods_agree_with_refitting(n, p, k, kind, standardize):
     alpha, ratio = np.tile([1, 0.2, 0.02, 0.002], 3), np.repeat([1, 0.5, 0], 4)
     penalties = Penalties(2 * alpha * ratio, alpha * (1 - ratio), per_row=True)
     folds = leave_out(n, 1) if k == n else dealt(np.arange(n), k, 1, np.random.default_rng(0))
-    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
+    assert_close(all_errors(problem, penalties, folds), refitted(problem, penalties, folds))
 
 
 @pytest.mark.parametrize("standardize", [False, True])
@@ -61,9 +66,16 @@ def test_work_split_into_many_blocks(standardize):
     penalties = Penalties(np.array([300, 3.0, 0]), np.array([0, 40, 40.0]))
     everyone = leave_out(n, 1)
     some = type(everyone)(everyone.held[::500], n)
-    found = held_out_errors(problem, penalties, everyone)
+    found = all_errors(problem, penalties, everyone)
     assert not np.isnan(found).any()
     assert_close(found[::500], refitted(problem, penalties, some))
+
+
+def test_large_unequal_folds_are_predicted_in_blocks():
+    problem = Problem(*naive.awkward_data("plain", 9000, 3), Rules(True, True))
+    folds = from_labels(np.digitize(np.random.default_rng(0).random((1, 9000)), [0.01, 0.3]))
+    penalties = Penalties(np.geomspace(1e3, 1, 20), np.ones(20))
+    assert_close(all_errors(problem, penalties, folds), refitted(problem, penalties, folds))
 
 
 def test_wide_folds_that_lie_far_apart():
@@ -71,7 +83,7 @@ def test_wide_folds_that_lie_far_apart():
     labels = np.arange(16) % 2
     problem = Problem(x + 1e12 * labels[:, None], y, Rules(True, True))
     penalties, folds = Penalties(np.array([4, 2, 1.0]), np.ones(3)), from_labels(labels[None])
-    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
+    assert_close(all_errors(problem, penalties, folds), refitted(problem, penalties, folds))
 
 
 def test_a_constant_column_keeps_its_weight_without_an_intercept():
@@ -79,7 +91,7 @@ def test_a_constant_column_keeps_its_weight_without_an_intercept():
     x[:, 1] = 2
     problem, folds = Problem(x, y + 5, Rules(False, True)), leave_out(60, 1)
     penalties = Penalties(np.array([3.0, 3.0, 0]), np.array([0, 2.0, 2.0]))
-    assert_close(held_out_errors(problem, penalties, folds), refitted(problem, penalties, folds))
+    assert_close(all_errors(problem, penalties, folds), refitted(problem, penalties, folds))
 
 
 @pytest.mark.parametrize("held", [1, 2])
@@ -87,7 +99,7 @@ def test_a_constant_column_keeps_its_weight_without_an_intercept():
 def test_least_squares_beside_a_far_row(far, held):
     x, y = np.array([[1], [2], [3], [4], [far]]), np.array([2.0, 4, 5, 4, 5])
     folds, none = leave_out(5, held), Penalties(np.zeros(1), np.zeros(1))
-    found = held_out_errors(Problem(x, y, Rules(True, False)), none, folds)[:, 0]
+    found = all_errors(Problem(x, y, Rules(True, False)), none, folds)[:, 0]
     expected = naive.held_out_errors(x, y, folds.held, lambda *a: naive.exact_elastic_net(*a, 0, 0))
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
 
@@ -95,12 +107,12 @@ def test_least_squares_beside_a_far_row(far, held):
 def test_the_fold_that_loses_a_column_is_reported():
     problem = Problem(*naive.awkward_data("rare", 9, 2), Rules(True, False))
     with pytest.raises(Unidentified) as raised:
-        held_out_errors(problem, Penalties(np.zeros(1), np.zeros(1)), leave_out(9, 1))
+        all_errors(problem, Penalties(np.zeros(1), np.zeros(1)), leave_out(9, 1))
     assert (raised.value.columns, raised.value.held_out.tolist()) == ((1,), [1])
 
 
 @pytest.mark.parametrize("standardize", [False, True])
 def test_one_training_row_predicts_its_own_response(standardize):
     problem = Problem(np.eye(2), np.array([1.0, 4]), Rules(True, standardize))
-    found = held_out_errors(problem, Penalties(np.array([0, 1.0]), np.ones(2)), leave_out(2, 1))
+    found = all_errors(problem, Penalties(np.array([0, 1.0]), np.ones(2)), leave_out(2, 1))
     np.testing.assert_allclose(found, [[-3, -3], [3, 3]])

@@ -5,6 +5,7 @@ from statpress.numerics.folds import leave_out
 from statpress.numerics.held_out import held_out_errors
 from statpress.numerics.leave_one_out import ridge_errors
 from statpress.numerics.problem import Penalties, Problem, Rules
+from statpress.numerics.scores import table_of
 from tests.numerics import naive
 
 L2 = np.geomspace(1e-3, 1e7, 41)
@@ -41,7 +42,8 @@ def refitted(x, y, row, penalties, centre):
 def assert_matches_refits(x, y, l2, centre=True):
     n = len(y)
     problem = Problem(x, y, Rules(centre, True))
-    found = held_out_errors(problem, Penalties(0 * l2, l2), leave_out(n, 1))
+    folds = leave_out(n, 1)
+    found = table_of(held_out_errors(problem, Penalties(0 * l2, l2), folds), folds, len(l2))
     assert np.isfinite(found).all()
     typical = np.median(abs(found), axis=0)
     outlying = np.argsort((abs(x - x.mean(axis=0)) / (x.std(axis=0) + 1e-9)).max(axis=1))[-5:]
@@ -54,6 +56,11 @@ def assert_matches_refits(x, y, l2, centre=True):
 @pytest.mark.parametrize(("n", "p"), [(50, 3), (60, 40), (2000, 12), (30_000, 5)])
 def test_agrees_with_refitting(n, p, kind):
     assert_matches_refits(*data(kind, n, p), L2)
+
+
+def test_a_row_in_a_later_block_is_refitted():
+    x, y = data("outlier", 30_000, 5)
+    assert_matches_refits(x[::-1], y[::-1], L2)
 
 
 @pytest.mark.parametrize("kind", ["plain", "ties", "dummies", "constant", "outlier"])
@@ -70,5 +77,6 @@ def test_any_list_of_penalties(l2):
 
 @pytest.mark.parametrize(("kind", "rows"), [("correlated", []), ("outlier", [0]), ("rare", [1])])
 def test_only_rows_that_dominate_a_column_are_left_to_be_refitted(kind, rows):
-    errors = ridge_errors(Problem(*data(kind, 2000, 12), Rules(True, True)), L2)
+    parts = ridge_errors(Problem(*data(kind, 2000, 12), Rules(True, True)), L2)
+    errors = np.concatenate([errors for _, errors in parts])
     assert np.flatnonzero(np.isnan(errors).any(axis=1)).tolist() == rows

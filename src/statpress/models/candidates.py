@@ -1,5 +1,6 @@
 """One formula in a cross-validation: its held-out errors over the grid, and its full fits."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,15 +13,13 @@ from statpress.models.identification import explaining, unfittable_fold
 from statpress.models.ols import fit_ols
 from statpress.models.penalised import fit_penalised
 from statpress.models.penalties import Grid, Options
-from statpress.numerics.arrays import Floats, blocks
+from statpress.numerics.arrays import Floats
 from statpress.numerics.elastic_net import solve_grid
-from statpress.numerics.folds import Folds, mse_and_se
+from statpress.numerics.folds import Folds
 from statpress.numerics.held_out import held_out_errors
 from statpress.numerics.least_squares import Unidentified
 from statpress.numerics.problem import Penalties, Problem
-
-# Held-out errors, at eight bytes each.
-ALWAYS_ROOM = 2**23
+from statpress.numerics.scores import Part, mse_and_se, table_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,25 +30,11 @@ class Candidate:
     grid: Grid
 
     def scores(self, folds: Folds) -> tuple[Floats, Floats]:
-        """Each penalty's MSE and its SE; a few at a time, if their errors outgrow the data."""
-        room = max(ALWAYS_ROOM, 2 * self.design.matrix.size)
-        slices = blocks(len(self.grid), len(folds.held_rows), room)
-        mse, se = zip(
-            *(mse_and_se(self.errors(folds, some), folds) for some in slices), strict=True
-        )
-        return np.concatenate(mse), np.concatenate(se)
+        """Each penalty's MSE and its SE."""
+        return mse_and_se(self._parts(folds), folds, len(self.grid))
 
-    def errors(self, folds: Folds, points: slice = slice(None)) -> Floats:
-        penalties = self.grid.penalties[points]
-        with explaining(self.design):
-            # A fault in the whole table should not be blamed on a fold.
-            if penalties.unpenalised.any():
-                solve_grid(self.problem, penalties[penalties.unpenalised])
-            if not self._must_relearn:
-                return held_out_errors(self.problem, penalties, folds)
-            return np.concatenate(
-                [self._relearnt(penalties, folds, fold) for fold in range(len(folds))]
-            )
+    def errors(self, folds: Folds) -> Floats:
+        return table_of(self._parts(folds), folds, len(self.grid))
 
     def fit(self, point: int) -> Fit:
         if not self.grid.axes:
@@ -75,6 +60,19 @@ class Candidate:
             alone = all(len(term) == 1 for term in formula.terms if learners & set(term))
             return not (alone and all(variable.is_basis_of_column for variable in learners))
         return bool(learners)
+
+    def _parts(self, folds: Folds) -> Iterator[Part]:
+        penalties = self.grid.penalties
+        with explaining(self.design):
+            # A fault in the whole table should not be blamed on a fold.
+            if penalties.unpenalised.any():
+                solve_grid(self.problem, penalties[penalties.unpenalised])
+            if not self._must_relearn:
+                yield from held_out_errors(self.problem, penalties, folds)
+                return
+            for fold, start in enumerate(folds.starts):
+                errors = self._relearnt(penalties, folds, fold)
+                yield Part(start + np.arange(len(errors)), np.arange(len(penalties)), errors)
 
     def _relearnt(self, penalties: Penalties, folds: Folds, fold: int) -> Floats:
         held, rest = folds.held_out(fold), folds.training(fold)

@@ -1,7 +1,7 @@
 """The held-out errors of a grid of penalties, each by the quickest method that is exact for it."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,19 +13,23 @@ from statpress.numerics.folds import PADDING, Folds
 from statpress.numerics.least_squares import Unidentified, least_squares
 from statpress.numerics.leave_one_out import deletions, ridge_errors
 from statpress.numerics.problem import Penalties, Problem
+from statpress.numerics.scores import Part
 from statpress.numerics.tableau import tableau_errors
 from statpress.numerics.wide import WideBatch
 
 # With fewer rows, each one moves the SDs too much for corrections to the full fit to settle.
 FEW_ROWS = 50
+# Held-out errors that may be kept at once, however small the data.
+ALWAYS_ROOM = 2**23
 
 
-def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Floats:
-    """y minus its prediction, with a row for each of `folds.held_rows` and a column a penalty."""
+def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Iterator[Part]:
+    """y minus its prediction, for each of `folds.held_rows` and each penalty."""
     keep_freed_memory()
-    training = _TrainingSets(problem, folds)
+    training = _TrainingSets(problem, penalties, folds)
     if not folds.is_leave_one_out or not problem.z.size:
-        return training.refit(penalties, np.arange(len(folds)))
+        yield from training.refit(np.arange(len(folds)), np.arange(len(penalties)))
+        return
 
     unpenalised = penalties.unpenalised
     ridge = (penalties.l1 == 0) & ~unpenalised & (not training.rescales_much)
@@ -34,18 +38,14 @@ def held_out_errors(problem: Problem, penalties: Penalties, folds: Folds) -> Flo
         _ridge: ridge,
         _elastic_net: ~unpenalised & ~ridge,
     }
-    parts = [(at, method(training, penalties[at])) for method, at in shares.items() if at.any()]
-    if len(parts) == 1:
-        return parts[0][1]
-    errors = np.empty((folds.n, len(penalties)))
-    for at, part in parts:
-        errors[:, at] = part
-    return errors
+    for method, share in shares.items():
+        if share.any():
+            yield from method(training, np.flatnonzero(share))
 
 
 class _TrainingSets:
-    def __init__(self, problem: Problem, folds: Folds) -> None:
-        self.whole, self.folds = problem, folds
+    def __init__(self, problem: Problem, penalties: Penalties, folds: Folds) -> None:
+        self.whole, self.penalties, self.folds = problem, penalties, folds
         self.x, self.y = problem.raw_x, problem.raw_y
         fewest = folds.n - folds.held.shape[1]
         self.wide = self.x.shape[1] > fewest - problem.rules.centre
@@ -56,13 +56,17 @@ class _TrainingSets:
         rows = self.folds.training(fold)
         return Problem(self.x[rows], self.y[rows], self.whole.rules)
 
+    @cached_property
+    def _downdater(self) -> Downdater:
+        return Downdater(self.x, self.y, self.whole.rules)
+
     def tall_batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, TallBatch]]:
         """The chosen folds, a few at a time, each with room for `points` solutions."""
-        if len(chosen):
-            p, downdater = self.x.shape[1], Downdater(self.x, self.y, self.whole.rules)
-            width = (p + 1) * (p + points + self.folds.held.shape[1])
-            for some in blocks(len(chosen), width, 2 * BLOCK):
-                yield chosen[some], downdater.without(self.folds.held[chosen[some]])
+        p = self.x.shape[1]
+        for some in blocks(
+            len(chosen), (p + 1) * (p + points + self.folds.held.shape[1]), 2 * BLOCK
+        ):
+            yield chosen[some], self._downdater.without(self.folds.held[chosen[some]])
 
     def wide_batches(self, chosen: Indices, points: int) -> Iterator[tuple[Indices, WideBatch]]:
         n, p = self.x.shape
@@ -85,16 +89,20 @@ class _TrainingSets:
 
         return rescue
 
-    def refit(self, penalties: Penalties, chosen: Indices) -> Floats:
-        """The errors of the chosen folds, by solving each one for every penalty."""
-        parts = [np.empty((0, len(penalties)))]
+    def refit(self, chosen: Indices, points: Indices) -> Iterator[Part]:
+        """The errors of the chosen folds, by solving each one at every point."""
         batches = self.wide_batches if self.wide else self.tall_batches
-        for some, batch in batches(chosen, len(penalties)):
-            held = self.folds.held[some]
-            b = solve_batch(batch, penalties, self.rescuer(some))
-            x, y = self.as_seen_by(batch, held)
-            parts.append((y[:, :, None] - x @ b.transpose(0, 2, 1))[held != PADDING])
-        return np.concatenate(parts)
+        offsets = np.arange(self.folds.held.shape[1])
+        for some, batch in batches(chosen, len(points)):
+            b = solve_batch(batch, self.penalties[points], self.rescuer(some))
+            for span in blocks(len(offsets), len(some) * max(b.shape[1:])):
+                held = self.folds.held[some, span]
+                x, y = self.as_seen_by(batch, held)
+                errors = x @ b.transpose(0, 2, 1)
+                np.subtract(y[:, :, None], errors, out=errors)
+                if (real := held != PADDING).any():
+                    places = self.folds.starts[some, None] + offsets[span]
+                    yield Part(places[real], points, errors[real])
 
     def as_seen_by(self, batch: Batch, held: Indices) -> tuple[Floats, Floats]:
         """Held-out rows, centred and scaled as their folds' training rows were."""
@@ -102,33 +110,46 @@ class _TrainingSets:
         return (self.x[held] - origin[:, :, :-1]) / norms, self.y[held] - origin[:, :, -1]
 
 
-def _least_squares(training: _TrainingSets, penalties: Penalties) -> Floats:
+def _least_squares(training: _TrainingSets, points: Indices) -> Iterator[Part]:
     x, y, intercept = training.whole.with_intercept, training.y, training.whole.rules.centre
     fit = least_squares(x, y, intercept=intercept)
     errors = deletions(fit, x, y, intercept=intercept).errors[:, None]
-    return np.tile(_completed(training, penalties[:1], errors), len(penalties))
+    for part in _completed(training, points[:1], [(slice(0, len(y)), errors)]):
+        yield Part(part.places, points, np.tile(part.errors, len(points)))
 
 
-def _ridge(training: _TrainingSets, penalties: Penalties) -> Floats:
-    errors = ridge_errors(training.whole, penalties.for_rows(len(training.y) - 1)[1])
-    return _completed(training, penalties, errors)
+def _ridge(training: _TrainingSets, points: Indices) -> Iterator[Part]:
+    l2 = training.penalties[points].for_rows(len(training.y) - 1)[1]
+    return _completed(training, points, ridge_errors(training.whole, l2))
 
 
-def _completed(training: _TrainingSets, penalties: Penalties, errors: Floats) -> Floats:
-    if np.isnan(errors.sum()):
-        missing = np.isnan(errors)
-        # Apart, or one missing row and one missing penalty would have the whole table refitted.
-        for part in (missing & (whole := missing.all(axis=0)), missing & ~whole):
-            rows, points = np.flatnonzero(part.any(axis=1)), np.flatnonzero(part.any(axis=0))
-            errors[np.ix_(rows, points)] = training.refit(penalties[points], rows)
-    return errors
+def _completed(
+    training: _TrainingSets, points: Indices, found: Iterable[tuple[slice, Floats]]
+) -> Iterator[Part]:
+    """Blocks of rows, with their NaN errors refitted."""
+    for span, errors in found:
+        rows = np.arange(span.start, span.stop)
+        if np.isnan(errors.min()):
+            missing = np.isnan(errors)
+            # Apart, or one missing row and one missing penalty would have the block refitted.
+            for holes in (missing & (whole := missing.all(axis=0)), missing & ~whole):
+                columns = np.flatnonzero(holes.any(axis=0))
+                for part in training.refit(rows[holes.any(axis=1)], points[columns]):
+                    errors[np.ix_(part.places - span.start, columns)] = part.errors
+        yield Part(rows, points, errors)
 
 
-def _elastic_net(training: _TrainingSets, penalties: Penalties) -> Floats:
-    n = len(training.y)
+def _elastic_net(training: _TrainingSets, points: Indices) -> Iterator[Part]:
+    rows = np.arange(len(training.y))
     if training.wide or training.rescales_much:
-        return training.refit(penalties, np.arange(n))
-    l1, l2 = penalties.for_rows(n - 1)
+        yield from training.refit(rows, points)
+        return
+    for some in blocks(len(points), len(rows), max(ALWAYS_ROOM, 2 * training.x.size)):
+        yield Part(rows, points[some], _corrected(training, training.penalties[points[some]]))
+
+
+def _corrected(training: _TrainingSets, penalties: Penalties) -> Floats:
+    l1, l2 = penalties.for_rows(len(training.y) - 1)
     whole = training.whole
     errors, unsolved = tableau_errors(whole, l1, l2, solve_grid(whole, Penalties(l1, l2)))
 

@@ -5,12 +5,14 @@ eᵢ = rᵢ / (1 - Hᵢᵢ). The formula loses its digits as the leverage Hᵢ�
 be found by refitting.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from statpress.numerics.arrays import BLOCK, Floats, blocks
 from statpress.numerics.least_squares import LeastSquares, Unidentified, least_squares
+from statpress.numerics.low_rank import Factors, factorised
 from statpress.numerics.problem import Problem
 from statpress.numerics.scaled_ridge import Corrections
 from statpress.numerics.spectra import EIGEN_RANGE
@@ -51,11 +53,11 @@ def deletions(
     return Deletions(leverage, slack, errors, sse)
 
 
-def ridge_errors(problem: Problem, l2: Floats) -> Floats:
-    """A column for each penalty, all from one decomposition; NaN where a refit is needed.
+def ridge_errors(problem: Problem, l2: Floats) -> Iterator[tuple[slice, Floats]]:
+    """Blocks of rows, with a column for each penalty; NaN where a refit is needed.
 
-    With X = USVᵀ, H = U diag(s² / (s² + l2)) Uᵀ, plus 1/n for a free intercept. So two matrix
-    products, with U and with its squares, give the residuals and leverages of every penalty.
+    With X = USVᵀ, H = U diag(s² / (s² + l2)) Uᵀ, plus 1/n for a free intercept. So matrix
+    products with U and with its squares give the residuals and leverages of every penalty.
     Standardising inside the fold adds corrections to both, and needs a problem that is not wide.
     """
     z, y, weights = problem.z, problem.y, problem.scaling.weights
@@ -65,24 +67,29 @@ def ridge_errors(problem: Problem, l2: Floats) -> Floats:
     squares, vectors, projected, scores = _decomposed(problem, l2.min())
     resolved = squares.min() + l2 >= SVD_RANGE * squares.max()
     if not resolved.any():
-        return np.full((n, len(l2)), np.nan)
+        yield from ((rows, np.full((len(y[rows]), len(l2)), np.nan)) for rows in blocks(n, len(l2)))
+        return
     l2 = np.where(resolved, l2, l2.max())
-    inverses = 1 / (squares[:, None] + l2)
-    shrunk, rotation = projected[:, None] * inverses, vectors / weights[:, None]
+    # Each direction's 1 / (s² + l2), as a share of its largest, is a mix of a few smooth curves.
+    tops = 1 / (squares + l2.min())
+    mixes, curves = factorised(1 / (squares[:, None] + l2) / tops[:, None])
+    to_leverage, rotation = mixes * tops, vectors.T / weights
+    to_fitted = to_leverage * projected
     corrections = Corrections(problem, squares, vectors, projected, l2) if scaled else None
     most_slack = 1 - problem.rules.centre / n
-    errors = np.empty((n, len(l2)))
     # Corrections make many NumPy calls for each block, so they want larger blocks.
-    for rows in blocks(n, max(len(l2), len(squares)), 2 * BLOCK if scaled else BLOCK // 2):
-        block = z[rows] @ rotation if scores is None else scores[rows]
-        fitted, leverage = block @ shrunk, (block * block) @ inverses
+    for rows in blocks(n, max(len(l2), len(squares)), 8 * BLOCK if scaled else BLOCK):
+        block = rotation @ z[rows].T if scores is None else scores[rows].T
+        fitted, leverage = (
+            Factors(to_fitted @ block, curves),
+            Factors(to_leverage @ block**2, curves),
+        )
         if corrections:
-            corrections.add(rows, fitted, leverage, most_slack)
-        residuals = np.subtract(y[rows, None], fitted, out=fitted)
-        slack = np.subtract(most_slack, leverage, out=leverage)
-        np.divide(residuals, trusted_slack(slack), out=errors[rows])
-    errors[:, ~resolved] = np.nan
-    return errors
+            fitted, leverage = corrections.add(rows, fitted, leverage, most_slack)
+        errors = fitted.taken_from(y[rows])
+        errors /= trusted_slack(leverage.taken_from(most_slack))
+        errors[:, ~resolved] = np.nan
+        yield rows, errors
 
 
 def _decomposed(problem: Problem, least_l2: float) -> tuple[Floats, Floats, Floats, Floats | None]:

@@ -24,12 +24,15 @@ halves the time and rounds term k by about 2⁻²⁴ ‖x‖ ‖Pf‖ ρᵏ, so 
 """
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cache, lru_cache
+from itertools import tee
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from statpress.numerics.arrays import BLOCK, Floats
+from statpress.numerics.low_rank import Factors
 from statpress.numerics.problem import Problem
 
 # For each bound, as a share of the typical error (fitted values) or of the row's own (leverages).
@@ -72,7 +75,8 @@ class Corrections:
 
         extremes = np.array([[column.argmin(), column.argmax()] for column in problem.z.T])
         top = squares.max() / (1 - min(problem.shares(np.unique(extremes)).max(), LARGEST_SHARE))
-        self.rules = list(_rules(_curves(squares.min(), top, l2), self.unit / typical))
+        # Each copy of a tee starts from the first rule, and none is made until it is asked for.
+        (self.rules,) = tee(_rules(_curves(squares.min(), top, l2), self.unit / typical), 1)
 
         @lru_cache(maxsize=max(4, 128 * BLOCK // vectors.size))
         def shrinker(node: int, kind: Precision) -> Floats:
@@ -80,10 +84,12 @@ class Corrections:
 
         self.shrinker = shrinker
 
-    def add(self, rows: slice, fitted: Floats, leverage: Floats, most_slack: float) -> None:
-        """Corrects these rows' closed forms in place. A row to be refitted gets NaN."""
-        x, shares = self.problem.z[rows] / self.problem.scaling.weights, self.problem.shares(rows)
-        most = leverage[:, self.least].copy()
+    def add(
+        self, rows: slice, fitted: Factors, leverage: Factors, most_slack: float
+    ) -> tuple[Factors, Factors]:
+        """These rows' closed forms, corrected. A row to be refitted gets NaN."""
+        x = self.problem.z[rows] * (1 / self.problem.scaling.weights)
+        shares, most = self.problem.shares(rows), np.abs(leverage.at([self.least])[0])
         largest = np.minimum(shares.max(axis=1), LARGEST_SHARE)
         slack = most_slack - most / (1 - largest * self.shrinkage[self.least])
         usable = (largest < LARGEST_SHARE) & (slack > 0)
@@ -92,29 +98,34 @@ class Corrections:
 
         totals = _sizes(most, self.explained[self.least]) * _lengths(shares) / (1 - largest)
         worst = (totals * strain).max()
-        rule = next((each for each in self.rules if each.error * worst <= 1), self.rules[-1])
+        for rule in copy(self.rules):
+            if rule.error * worst <= 1:
+                break
         nodes, shrinkage = rule.nodes, self.shrinkage[rule.nodes]
 
         # The bounds on term 1 and on its rounding. Each later term multiplies them by ρ.
         strain *= largest * rule.magnification
         ratios = shrinkage * largest.max(where=usable, initial=ROUNDING)
-        first = (_sizes(leverage.T[nodes], self.explained[nodes, None]) * strain).max(axis=1)
+        highest = (leverage.at(nodes) * usable).max(axis=1, initial=0)
+        first = _sizes(highest, self.explained[nodes]) * strain.max()
         longest_px = np.sqrt(most.max() * shrinkage / self.l2[nodes])
         longest_pf = np.maximum(longest_px, _lengths(self.b[nodes]))
         rounding = SINGLE_ROUNDING * (_lengths(x) * strain).max() * longest_pf
         terms, doubles = (_steps_to_one(each * shrinkage, ratios) for each in (first, rounding))
 
-        data = cache(lambda kind: np.array([x.T, shares.T], dtype=kind))
+        data = cache(lambda kind: [each.T.astype(kind, copy=False) for each in (x, shares)])
         sums = np.empty((2, len(nodes), len(x)))
         for at, node in enumerate(nodes):
             kinds = [DOUBLE if k < doubles[at] else SINGLE for k in range(terms[at] or 1)]
             sums[0, at], sums[1, at] = self._series(node, kinds, data)
         sums[:, :, ~usable] = np.nan
-        fitted += sums[0].T @ (self.unit * rule.matrix)
-        leverage += sums[1].T @ (rule.matrix / self.l2[nodes, None])
+        return (
+            fitted.plus(sums[0], self.unit * rule.matrix),
+            leverage.plus(sums[1], rule.matrix / self.l2[nodes, None]),
+        )
 
     def _series(
-        self, node: int, kinds: list[Precision], data: Callable[[Precision], Floats]
+        self, node: int, kinds: list[Precision], data: Callable[[Precision], list[Floats]]
     ) -> tuple[Floats, Floats]:
         """A term in each precision, summed for f = t and f = λx. `data` gives x and δ in it."""
         x, shares = data(kinds[0])
