@@ -96,6 +96,14 @@ def test_transforms_are_learnt_inside_each_fold(right, l2):
     assert_allclose(sp.cross_validate(formula, data, l2=l2).predictions[0], expected)
 
 
+def test_folds_that_learn_the_same_keep_their_own_rows():
+    data, formula = survey(23), "y ~ I(a / max(a)) + I((b - min(b))^2)"
+    result = sp.cross_validate(formula, data, l2=2, folds=5)
+    for _, held in data.groupby(result.folds):
+        expected = sp.ridge(formula, data.drop(index=held.index), 2).predict(held)
+        assert_allclose(result.predictions.loc[held.index, 0], expected)
+
+
 def test_formulas_are_compared_on_the_same_rows():
     data = survey()
     data.loc["r3", "b"] = np.nan

@@ -15,6 +15,14 @@ each_estimate = pytest.mark.parametrize("estimate", [sp.ecdf, sp.histogram, sp.k
 VALUES = [3.5, 1.0, 2.0, 8.0, 2.0]
 
 
+@each_estimate
+@pytest.mark.parametrize("dtype", ["float16", "float32", "Float32"])
+def test_short_floats_are_computed_as_doubles(estimate, dtype):
+    x = pd.Series(np.random.default_rng(0).normal(100, 1, size=50)).astype(dtype)
+    expected = estimate([float(value) for value in x]).tidy()
+    pd.testing.assert_frame_equal(estimate(x).tidy(), expected, check_exact=True)
+
+
 def test_the_fifty_observations():
     x = pd.read_csv(Path(__file__).parents[2] / "data" / "observations.csv")["x"]
     assert (x.mean(), x.std()) == pytest.approx((4.273967362, 5.415418417), abs=1e-9)

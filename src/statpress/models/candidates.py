@@ -1,6 +1,8 @@
 """One formula in a cross-validation: its held-out errors over the grid, and its full fits."""
 
+import pickle
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +15,11 @@ from statpress.models.identification import explaining, unfittable_fold
 from statpress.models.ols import fit_ols
 from statpress.models.penalised import fit_penalised
 from statpress.models.penalties import Grid, Options
+from statpress.models.transforms import Memory
 from statpress.numerics.arrays import Floats
 from statpress.numerics.elastic_net import solve_grid
 from statpress.numerics.folds import Folds
 from statpress.numerics.held_out import held_out_errors
-from statpress.numerics.least_squares import Unidentified
 from statpress.numerics.problem import Penalties, Problem
 from statpress.numerics.scores import Part, mse_and_se, table_of
 
@@ -67,22 +69,38 @@ class Candidate:
             # A fault in the whole table should not be blamed on a fold.
             if penalties.unpenalised.any():
                 solve_grid(self.problem, penalties[penalties.unpenalised])
-            if not self._must_relearn:
+            if self._must_relearn:
+                yield from self._relearnt(penalties, folds)
+            else:
                 yield from held_out_errors(self.problem, penalties, folds)
-                return
-            for fold, start in enumerate(folds.starts):
-                errors = self._relearnt(penalties, folds, fold)
-                yield Part(start + np.arange(len(errors)), np.arange(len(penalties)), errors)
 
-    def _relearnt(self, penalties: Penalties, folds: Folds, fold: int) -> Floats:
-        held, rest = folds.held_out(fold), folds.training(fold)
-        y, free = self.design.response, self.options.free_columns(self.design)
+    def _relearnt(self, penalties: Penalties, folds: Folds) -> Iterator[Part]:
+        """Folds that learn the same share a matrix. Leaving out one row gives few sets of knots."""
+        alike: dict[bytes | int, tuple[Memory, list[int]]] = {}
+        for fold in range(len(folds)):
+            with self._blaming(folds, fold):
+                memory = self.design.learnt_from(folds.training(fold))
+            try:
+                key: bytes | int = pickle.dumps(memory)
+            except (pickle.PicklingError, TypeError, AttributeError):
+                key = fold
+            alike.setdefault(key, (memory, []))[1].append(fold)
+
+        free = self.options.free_columns(self.design)
+        for memory, chosen in alike.values():
+            with self._blaming(folds, chosen[0]):
+                x = self.design.matrix_with(memory)[:, free:]
+            some = Folds(folds.held[chosen], folds.n)
+            places = np.repeat(folds.starts[chosen] - some.starts, some.sizes)
+            places += np.arange(len(places))
+            problem = Problem(x, self.design.response, self.problem.rules)
+            for part in held_out_errors(problem, penalties, some):
+                yield part._replace(places=places[part.places])
+
+    @contextmanager
+    def _blaming(self, folds: Folds, fold: int) -> Iterator[None]:
         try:
-            x = self.design.matrix_learnt_from(rest)[:, free:]
-            problem = Problem(x[rest], y[rest], self.problem.rules)
-            return y[held, None] - problem.predict(x[held], solve_grid(problem, penalties))
-        except Unidentified as fault:
-            raise Unidentified(fault.columns, held) from None
+            yield
         except StatpressError as error:
-            error.cause = f"{unfittable_fold(self.design, held)}: {error.cause}"
+            error.cause = f"{unfittable_fold(self.design, folds.held_out(fold))}: {error.cause}"
             raise

@@ -50,11 +50,11 @@ def read_columns(frame: pd.DataFrame, names: Iterable[str]) -> Columns:
             raise StatpressError(f"the data has no column {name!r}", suggest(name, labels))
         if len(labels[name]) > 1:
             raise StatpressError(f"the data has two columns named {name!r}", "rename one")
-        columns[name] = plain_values(frame[labels[name][0]])
+        columns[name] = plain_values(frame[labels[name][0]], f"the column {name!r}")
     return columns
 
 
-def plain_values(series: "pd.Series[Any]") -> Any:
+def plain_values(series: "pd.Series[Any]", what: str) -> Any:
     if series.dtype.kind in "fiub" or (
         series.dtype == object
         and all(isinstance(v, Real | Decimal | np.bool_) for v in series.dropna())
@@ -63,7 +63,22 @@ def plain_values(series: "pd.Series[Any]") -> Any:
         if isinstance(series.dtype, np.dtype) and series.dtype != object:
             return np.asarray(series.to_numpy(), dtype=float)
         return series.to_numpy(dtype=float, na_value=np.nan)
+    if series.dtype.kind == "O" and not isinstance(
+        series.dtype, pd.StringDtype | pd.CategoricalDtype
+    ):
+        _require_single_values(series, what)
     return series.array
+
+
+def _require_single_values(series: "pd.Series[Any]", what: str) -> None:
+    """A level must be hashable, which a list or an array is not."""
+    for position, value in enumerate(series.tolist()):
+        if not pd.api.types.is_hashable(value):
+            raise StatpressError(
+                f"{what} holds a whole {type(value).__name__} in "
+                f"{name_rows([series.index[position]])}, not one number or category",
+                "give each part its own column, or its own row with explode()",
+            )
 
 
 def row_values(given: object, frame: pd.DataFrame, role: str) -> Any:
@@ -77,12 +92,13 @@ def row_values(given: object, frame: pd.DataFrame, role: str) -> Any:
                 "pass a column's name, or a plain array in the order of the rows",
             )
         given = given.reindex(frame.index)
-    if np.shape(np.asarray(given)) != (len(frame),):
+    shape = given.shape if hasattr(given, "shape") else np.asarray(given, dtype=object).shape
+    if shape != (len(frame),):
         raise StatpressError(
             f"the {role} must have one value for each of the {counted(len(frame), 'row')}",
             "pass a column's name, or a sequence as long as the data",
         )
-    return plain_values(pd.Series(given))
+    return plain_values(pd.Series(given), f"the list of {role}")
 
 
 def complete_rows(columns: Iterable[Any], count: int) -> Mask:

@@ -21,7 +21,7 @@ from statpress.models.columns import (
 )
 from statpress.models.encoding import Encoder, computed
 from statpress.models.formula import Formula, parse_formula
-from statpress.models.transforms import FACTOR_FUNCTIONS, Variable
+from statpress.models.transforms import FACTOR_FUNCTIONS, Memory, Variable
 from statpress.numerics.arrays import Floats, Indices, frozen
 
 CURVE_POINTS = 200
@@ -118,11 +118,16 @@ class Design:
             if not isinstance(state, dict) or set(state) - {"has reference"}
         }
 
-    def matrix_learnt_from(self, rows: Indices) -> Floats:
-        """The matrix of all the rows, with transforms that have seen only `rows`."""
-        encoder = Encoder(self.formula, self.encoder.levels)
+    def learnt_from(self, rows: Indices) -> Memory:
+        """What the transforms learn if they see only `rows`."""
+        memory: Memory = {}
         for variable in self.learners:
-            variable.evaluate(_rows_of(self.columns, rows), encoder.memory)
+            variable.evaluate({name: self.columns[name][rows] for name in variable.columns}, memory)
+        return memory
+
+    def matrix_with(self, memory: Memory) -> Floats:
+        """The matrix of all the rows, with transforms that have learnt `memory`."""
+        encoder = Encoder(self.formula, self.encoder.levels, memory)
         names, matrix = encoder.encode(self.columns, self.n)
         _require_finite_columns(names, matrix, self.index)
         return matrix

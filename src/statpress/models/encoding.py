@@ -112,7 +112,7 @@ def computed(variable: Variable, columns: Columns, memory: Memory, rows: int) ->
             f"{variable} holds {series.dtype} values, not real numbers",
             "add a column of numbers, such as the days since a starting date",
         )
-    return plain_values(series)
+    return plain_values(series, variable.label)
 
 
 def _levels_of(variable: Variable, values: Any) -> "pd.Index[Any]":
