@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from statpress.numerics.subsamples import Subsamples, draw_rows
+from tests.numerics import naive
 
 
 def test_every_subset_is_equally_likely():
@@ -51,3 +52,22 @@ def test_data_far_from_zero_beside_an_outlier():
     y = np.array([2.0, 4, 5, 4, 5, 0])
     fits = Subsamples(np.column_stack([np.ones(6), x]), y, np.arange(5)[None], 0, True, True)
     assert fits.coefficients()[0] == pytest.approx([2.2 - 0.6e9, 0.6], rel=1e-14)
+
+
+@pytest.mark.parametrize("kind", sorted(set(naive.KINDS) - {"duplicate", "dummies", "rare"}))
+@pytest.mark.parametrize(("l2", "standardize"), [(0, False), (3, False), (3, True)])
+def test_the_bootstrap_agrees_with_exact_arithmetic(kind, l2, standardize):
+    x, y = naive.awkward_data(kind, 20, 3)
+    rows = draw_rows(np.random.default_rng(0), 20, 20, 4, replace=True)
+    fits = Subsamples(np.column_stack([np.ones(20), x]), y, rows, l2, True, standardize)
+    for found, own in zip(fits.coefficients(), rows, strict=True):
+        intercept, slopes = naive.exact_elastic_net(x[own], y[own], 0, l2, standardize=standardize)
+        np.testing.assert_allclose(found, np.array([intercept, *slopes], dtype=float), rtol=1e-9)
+
+
+@pytest.mark.parametrize("l2", [0, 3, 1e20])
+def test_a_bootstrap_draw_with_a_constant_column_has_no_fit(l2):
+    x, y = np.repeat([0.1, 0.7], 10), np.arange(20.0)
+    rows = np.array([np.arange(20), np.arange(20) // 2])
+    coef = Subsamples(np.column_stack([np.ones(20), x]), y, rows, l2, True, True).coefficients()
+    assert np.isnan(coef).all(axis=1).tolist() == [False, True]

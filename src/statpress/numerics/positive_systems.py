@@ -12,12 +12,12 @@ VECTORISED_ORDER = 16
 IMMOVABLE = 1e100
 
 
-def solve_positive(matrices: Floats, right: Floats) -> Floats:
+def solve_positive(matrices: Floats, right: Floats, smallest: float = SMALLEST_PIVOT) -> Floats:
     """A solution for each system, or NaN where it is close to singular. Overwrites `matrices`."""
     diagonals = np.einsum("bii->bi", matrices).copy()
     solve = _across_systems if right.shape[1] <= VECTORISED_ORDER else _one_by_one
     solutions, pivots = solve(matrices, right)
-    solutions[~(pivots > SMALLEST_PIVOT * diagonals).all(axis=1)] = np.nan
+    solutions[~(pivots > smallest * diagonals).all(axis=1)] = np.nan
     return solutions
 
 

@@ -5,13 +5,14 @@ Gram-Schmidt on [X y] is one array operation across all the draws; as a least-sq
 as stable as Householder's QR (Björck, 1967). A ridge penalty is further rows, √l2 on the diagonal.
 """
 
+import dataclasses
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from statpress.numerics.arrays import Floats, Indices, blocks
+from statpress.numerics.counted_fits import counted_fits, counting_pays
 
 # Floyd's method makes n² comparisons a draw, which pays while n is small.
 FLOYD_UP_TO = 128
@@ -34,7 +35,7 @@ def draw_rows(rng: np.random.Generator, total: int, n: int, draws: int, replace:
     return rows.astype(np.intp).T
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Subsamples:
     """Ridge fits, or with `l2 = 0` least squares, to each row of `rows`.
 
@@ -51,6 +52,15 @@ class Subsamples:
 
     def coefficients(self) -> Floats:
         """A row for each draw."""
+        total, columns = self.matrix.shape
+        if not (self.free_intercept and counting_pays(total, self.rows.shape[1], columns)):
+            return self._by_orthogonalising()
+        coef = counted_fits(self.matrix, self.response, self.rows, self.l2, self.standardize)
+        doubtful = np.isnan(coef[:, 0])
+        coef[doubtful] = dataclasses.replace(self, rows=self.rows[doubtful])._by_orthogonalising()
+        return coef
+
+    def _by_orthogonalising(self) -> Floats:
         result = np.empty((self.matrix.shape[1], len(self.rows)))
         for block, _, r, means in self._factorised():
             slopes = _back_substitute(r, r[:, -1])
