@@ -18,7 +18,7 @@ from statpress.numerics.scaled_ridge import Corrections
 from statpress.numerics.spectra import EIGEN_RANGE
 
 SMALLEST_SLACK = 1e-4
-# As EIGEN_RANGE, for the SVD.
+# The smallest penalised eigenvalue, as a share of the largest, that the SVD resolves.
 SVD_RANGE = 1e-14
 
 
