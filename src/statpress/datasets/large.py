@@ -220,10 +220,12 @@ def _check_lines(frame: pd.DataFrame, taken: dict[int, Any], body: Bytes, ends: 
     """Pandas fills out a short line, and keeps a row of bare separators."""
     last = taken[max(taken)]
     last_is_time = frame.dtypes.iloc[-1].kind == "M"
+    # Without quotes, counting separators is quicker than looking for a gap among names.
+    ends_in_names = getattr(last, "dtype", None) == "str" and '"' not in ends.source.text
     if ends.is_spaced:
         if _occurrences(last, "^$") or (last_is_time and _may_hold(last, "")):
             raise IrregularError
-    elif _may_hold(last, ""):
+    elif ends_in_names or _may_hold(last, ""):
         surplus = count_of(body, ends.separator) - len(frame) * (ends.width - 1)
         if surplus or '"' in ends.source.text:
             separator = re.escape(ends.separator)
