@@ -18,7 +18,7 @@ def frame_of(rows):
             "x": np.where(np.arange(rows) == 3, np.nan, rng.normal(size=rows)),
             "word": rng.choice(["low", "a, b", 'say "hi"'], rows),
             "ok": rng.random(rows) < 0.5,
-            "day": pd.date_range("2024-01-01", periods=rows, unit="us"),
+            "day": pd.to_datetime(pd.date_range("2024-01-01", periods=rows).astype(str)),
         }
     )
 

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import statpress as sp
@@ -39,6 +40,6 @@ def test_stored_types_are_kept(save, read):
     content = '[{"n": 9007199254740993, "x": 1.0, "v": 1.10, "b": true}, '
     content += '{"n": 1, "x": 2.0, "v": 2.5, "b": 1}]'
     frame = sp.read_table(save(content, "t.json"))
-    assert frame.dtypes.tolist() == ["int64", "float64", "float64", "str"]
+    assert frame.dtypes.tolist() == ["int64", "float64", "float64", pd.Series(["a"]).dtype]
     assert frame["n"][0] == 9007199254740993
     assert read(content, "t.json", text="v")["v"] == ["1.10", "2.5"]

@@ -98,7 +98,11 @@ def all_iso(cells: "list[str] | pd.Series[str]") -> pd.DatetimeIndex | None:
         stamps = pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", cache=False))
     except ValueError:
         return None
-    return stamps if stamps.tz is None else stamps.tz_convert("UTC")
+    if stamps.tz is None:
+        return stamps
+    # Pandas 2 would give a time without a zone that of the others.
+    is_zoned = texts.str.contains(r"^$|:.*[-+Z]").all()
+    return stamps.tz_convert("UTC") if is_zoned else None
 
 
 def has_zone(iso: str) -> bool:

@@ -20,7 +20,7 @@ from statpress.datasets.detect.exports import is_eurostat
 from statpress.datasets.detect.layout import find_table
 from statpress.datasets.detect.separator import with_tabs
 from statpress.datasets.detect.total_rows import without_total_row
-from statpress.datasets.detect.type_inference import TRUTH, is_value, typed_frame
+from statpress.datasets.detect.type_inference import TEXT, TRUTH, is_value, typed_frame
 from statpress.datasets.formats.delimited import quote_mark, read_rows, text_source
 from statpress.datasets.grid import RawColumn, Source, clean
 from statpress.datasets.options import SPACINGS, ReadOptions
@@ -162,7 +162,7 @@ def _check_lines(
     gaps = [np.isnan(each) for each in columns if isinstance(each, pd.Series)]
     bare = frame[np.all(gaps, axis=0)] if gaps else frame
     _require(not bare.isna().all(axis=1).any())
-    _require(bare.dtypes.iloc[0] != "str" or not bare.iloc[:, 0].str.match("#|[-=_]{3}").any())
+    _require(bare.dtypes.iloc[0] != TEXT or not bare.iloc[:, 0].str.match("#|[-=_]{3}").any())
 
 
 def _holds(column: Any, cell: str) -> bool:

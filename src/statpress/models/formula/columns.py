@@ -23,7 +23,8 @@ Data = pd.DataFrame | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 def as_frame(data: Data) -> pd.DataFrame:
     """Make a frame that later changes to `data` can't reach."""
     if isinstance(data, pd.DataFrame):
-        return data.copy(deep=False)
+        # From pandas 3, a change to either of two shallow copies is made to its own data.
+        return data.copy(deep=pd.__version__.startswith("2."))
     if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
         return pd.DataFrame(data)
     if isinstance(data, Mapping):
