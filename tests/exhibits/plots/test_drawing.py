@@ -196,3 +196,19 @@ def test_an_authors_figure_is_trimmed_to_what_matplotlib_finds():
 
     expected = size(to_svg(make(), bbox_inches="tight"))
     assert size(render_figure(make()).svg) == pytest.approx(expected, abs=3)
+
+
+@pytest.mark.parametrize(
+    "mark",
+    [
+        sp.marks.Band([0, 1], [0, 1], [2, 3]),
+        sp.marks.Band([0, 1, 2], [0, 1, 1], [2, 3, 3], step=True),
+        Bins([0, 1], [1]),
+        Bars(["a"], [1]),
+        Heatmap([[1]], ["a"], ["b"]),
+    ],
+)
+def test_no_area_is_written_as_a_marker(mark):
+    # A phone stretches a plot but not its markers, so such an area would leave its place.
+    svg = drawn(plot(mark))
+    assert "fill: #0072b2" in svg and "<use" not in svg

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
-from matplotlib.patches import Rectangle
+from matplotlib.patches import PathPatch, Rectangle
+from matplotlib.path import Path
 from numpy.typing import ArrayLike, NDArray
 
 from statpress.exhibits import marks
@@ -84,7 +85,11 @@ def _fan(mark: marks.Fan, axes: Axes) -> None:
 def _band(mark: marks.Band, axes: Axes) -> None:
     x, low, high = _floats(mark.x), _floats(mark.low), _floats(mark.high)
     step: Any = "post" if mark.step else None
-    axes.fill_between(x, low, high, step=step, **_style(mark, 0.18 * mark.opacity), linewidth=0)
+    area = axes.fill_between(x, low, high, step=step)
+    area.remove()
+    # matplotlib writes a lone polygon as a marker, and on a phone markers are not stretched.
+    outline = Path.make_compound_path(*area.get_paths())
+    axes.add_artist(PathPatch(outline, **_style(mark, 0.18 * mark.opacity), linewidth=0))
 
 
 @draw_mark.register
