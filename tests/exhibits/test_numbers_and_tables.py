@@ -77,7 +77,7 @@ def test_english_needs_no_babel():
 
 def test_decimal_commas_line_up_after_the_page_has_run():
     with use_language("de"):
-        made = sp.table(pd.DataFrame({"a": [12345.5, 0.125]}), digits=plain)
+        made = sp.table(pd.DataFrame({"a": [12345.5, 0.125]}), index=False, digits=plain)
     assert repr(pickle.loads(pickle.dumps(made))).splitlines()[1:] == ["12.345,5", "     0,125"]
 
 
@@ -110,11 +110,13 @@ def test_decimal_commas_line_up_after_the_page_has_run():
     ],
 )
 def test_a_column_gets_the_digits_that_it_needs(values, cells):
-    assert sp.table(pd.DataFrame({"a": values})).columns[0].cells == cells
+    assert sp.table(pd.DataFrame({"a": values})).columns[-1].cells == cells
 
 
 def test_decimal_points_line_up():
-    lines = repr(sp.table(pd.DataFrame({"a": [1234.5678, 0.000123456, -12.3456]}))).splitlines()
+    lines = repr(
+        sp.table(pd.DataFrame({"a": [1234.5678, 0.000123456, -12.3456]}), index=False)
+    ).splitlines()
     assert lines[1:] == ["1235", "   0.0001235", " −12.35"]
 
 
@@ -153,12 +155,19 @@ def test_one_count_of_decimals_leaves_ids_and_years_alone():
         (pd.Series([0.7, 0.2, 0.1]), True),
         (pd.DataFrame({"p": [0.7, 0.2, 0.1]}, index=[0, 1, 2]), True),
         (pd.DataFrame(np.eye(3)), True),
-        (pd.DataFrame({"p": [0.7, 0.2, 0.1, 0]}).head(3), False),
+        (pd.DataFrame({"p": [0.7, 0.2, 0.1]}, index=range(3)), True),
+        (pd.DataFrame({"p": [0.7, 0.2, 0.1], "q": 1}, index=np.arange(3)), True),
+        (pd.DataFrame({"p": [0.7, 0.2, 0.1, 0], "q": 1}).head(3), False),
     ],
 )
 def test_only_a_frames_own_row_numbers_are_left_out(frame, has_labels):
     labels = [column.cells for column in sp.table(frame).columns if column.names_rows]
     assert labels == ([["0", "1", "2"]] if has_labels else [])
+
+
+def test_a_filtered_frame_shows_which_rows_are_left():
+    frame = pd.DataFrame({"a": [1, 2, 3, 4], "b": 0})
+    assert sp.table(frame[frame["a"] % 2 == 1]).columns[0].cells == ["0", "2"]
 
 
 def test_columns_keep_the_names_of_their_levels():

@@ -43,7 +43,8 @@ def table(
     notes : sequence of str
         Lines below the table.
     index : bool, optional
-        Whether to show the index. By default only a DataFrame's own row numbers are left out.
+        Whether to show the index. By default pandas' own row numbers are left out, but for a
+        lone column.
     max_rows : int
         Later rows are cut, with a note.
 
@@ -92,10 +93,15 @@ def table(
 
 
 def _has_row_labels(frame: pd.DataFrame) -> bool:
-    """Tells labels from the row numbers that pandas adds. Those of a matrix are labels too."""
+    """Tells labels from the row numbers that pandas adds.
+
+    Those of a matrix are labels too. So are those of a lone column, as a Series' are: pandas keeps
+    no sign of whether `index=range(4)` was given, and nothing else there can name the rows.
+    """
     rows = frame.index
     is_default = isinstance(rows, pd.RangeIndex) and rows.equals(pd.RangeIndex(len(rows)))
-    return not is_default or rows.name is not None or frame.columns.inferred_type == "integer"
+    is_unnamed = frame.columns.inferred_type == "integer" or frame.shape[1] == 1 < len(rows)
+    return not is_default or rows.name is not None or is_unnamed
 
 
 def _position(label: Hashable, labels: "pd.Index[Any]", noun: str) -> int:
