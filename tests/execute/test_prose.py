@@ -135,13 +135,12 @@ def test_text_from_data_stays_text_everywhere(course):
         ```{python}
         #| echo: false
         #| fig-alt: Alt {{ name }}
-        line = sp.marks.Line([0, 1], [0, 1], label=name)
-        sp.Plot([sp.Panel([line, sp.marks.Note(0, 0, name)], title=name)], "")
+        bars = sp.Plot([sp.Panel([sp.marks.Bars(t[name], t["y"])])], "")
+        sp.beside(bars, sp.plot("y ~ y2", t.assign(y2=[3, 4]), by=name))
         ```
     """)
     assert "<script>alert" not in course.html() and "<math" not in html and "<strong" not in html
-    # A plot's labels may hold TeX, which becomes characters.
-    assert words(html).replace("x²", "$x^2$").count(hostile) >= 9
+    assert words(html).count(hostile) >= 9 and "x²" not in html
     assert f"About {hostile}" in words(course.html())
 
 

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from xml.etree.ElementTree import Element, fromstring
 
 _RAISED = dict(zip("0123456789+−=()niT⊤∗′″", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ⁿⁱᵀᵀ*′″", strict=True))
@@ -14,9 +17,32 @@ _WHOLE = rf"[\d.,]+|\w[\u0300-\u036f{''.join([*_RAISED.values(), *_LOWERED.value
 _FORMULA = re.compile(r"(?<![\w\\$])\$(?![\s)\],])([^$]*[^\s$(\[\\])\$(?![\w$])")
 
 
-def label_text(label: object) -> str:
-    """Returns a plot's label with its TeX, such as `$\\beta_1$`, as the characters `β₁`."""
-    return _FORMULA.sub(_converted, str(label))
+_reads_tex = ContextVar("reads_tex", default=True)
+
+
+@contextmanager
+def labels_from_data() -> Iterator[None]:
+    """Keeps the labels of the plots made inside as they are typed, since data is not TeX."""
+    token = _reads_tex.set(False)
+    try:
+        yield
+    finally:
+        _reads_tex.reset(token)
+
+
+def label_text(label: object, tex: bool = True) -> str:
+    """Returns a plot's label, with any TeX that its author typed set as characters."""
+    return set_tex(str(label)) if tex and _reads_tex.get() else str(label)
+
+
+def label_texts(labels: Iterable[object], tex: bool) -> list[str]:
+    """Returns several labels. Those in a Series, an Index or an array are data."""
+    return [label_text(label, tex and not hasattr(labels, "dtype")) for label in labels]
+
+
+def set_tex(text: str) -> str:
+    """Writes the formulas in a text, such as `$\\beta_1$`, as the characters `β₁`."""
+    return _FORMULA.sub(_converted, text)
 
 
 def _converted(formula: re.Match[str]) -> str:
@@ -26,7 +52,6 @@ def _converted(formula: re.Match[str]) -> str:
     try:
         return as_text(converter.convert_with_local_state(formula[1], displaystyle=False))
     except LatexError:
-        # Labels also come from data, in which dollar signs needn't mean TeX.
         return formula[0]
 
 

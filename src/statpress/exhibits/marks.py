@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from statpress.errors import StatpressError, suggest
 from statpress.exhibits.dates import as_days
-from statpress.exhibits.formula_text import label_text
+from statpress.exhibits.formula_text import label_text, label_texts
 from statpress.exhibits.style import COLOURS
 
 Colour = Literal["blue", "orange", "green", "purple", "sky", "gold", "grey", "ink"]
@@ -49,12 +49,15 @@ class Mark:
         "ink" is the colour of the page's text.
     opacity : float
         From 0 to 1.
+    tex : bool
+        Whether its texts may hold TeX. Names in a Series, an Index or an array never do.
     """
 
     _: KW_ONLY
     label: str = ""
     colour: Colour = "blue"
     opacity: float = 1.0
+    tex: bool = field(default=True, repr=False)
     # The axes, of "x" and "y", on which the coordinates were given as dates.
     dated: frozenset[str] = field(default=frozenset(), repr=False)
 
@@ -79,10 +82,12 @@ class Mark:
                     raise StatpressError(f"{type(self).__name__}'s {each.name} can't be dates")
                 value = np.array(value, dtype=float, ndmin=1, order="C")
             elif each.type == Sequence[str]:
-                value = list(map(label_text, value))
+                value = label_texts(value, self.tex)
             elif each.name in ("label", "end_label", "text"):
-                value = value and label_text(value)
-            object.__setattr__(self, each.name, value)
+                value = value and label_text(value, self.tex)
+            given[each.name] = value
+        # The texts are now plain, and a copy must not read them again.
+        vars(self).update(given, tex=False)
 
     def values_along(self, axis: str) -> NDArray[np.float64]:
         """Returns the coordinates that the mark reaches on the "x" or the "y" axis."""

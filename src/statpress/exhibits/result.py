@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING
 
+from statpress.exhibits.formula_text import labels_from_data
 from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.table import FormattedTable
 
@@ -12,6 +13,11 @@ if TYPE_CHECKING:
 
 class Result(ABC):
     """Subclasses are dataclasses with `frozen=True, eq=False, repr=False`."""
+
+    def __init_subclass__(cls) -> None:
+        # A result's plots are labelled with its columns' and groups' names.
+        for name in {"plot", "curve", "diagnostics"} & vars(cls).keys():
+            setattr(cls, name, labels_from_data()(vars(cls)[name]))
 
     @abstractmethod
     def tidy(self) -> "pd.DataFrame":

@@ -8,7 +8,7 @@ import numpy as np
 
 from statpress.errors import StatpressError
 from statpress.exhibits.dates import as_days
-from statpress.exhibits.formula_text import label_text
+from statpress.exhibits.formula_text import label_text, label_texts
 from statpress.exhibits.language import current_language
 from statpress.exhibits.marks import Bars, Bins, Estimates, Heatmap, Mark
 from statpress.exhibits.plots.svg import to_svg
@@ -39,6 +39,8 @@ class Panel:
         Numbers or dates, or None to follow the data. The legend counts points off the axes.
     equal_scales : bool
         Whether a unit is as long on one axis as on the other, so that a circle looks round.
+    tex : bool
+        Whether its texts may hold TeX. Names in a Series, an Index or an array never do.
 
     Examples
     --------
@@ -61,11 +63,12 @@ class Panel:
     equal_scales: bool = False
     x_names: Sequence[str] = ()
     note: str = ""
+    tex: bool = field(default=True, repr=False)
 
     def __post_init__(self) -> None:
-        tidied: dict[str, object] = {"x_names": list(map(label_text, self.x_names))}
+        tidied: dict[str, object] = {"x_names": label_texts(self.x_names, self.tex)}
         for name in ("x_label", "y_label", "title", "note"):
-            tidied[name] = label_text(getattr(self, name) or "")
+            tidied[name] = label_text(getattr(self, name) or "", self.tex)
         for axis in "xy":
             ends = getattr(self, name := f"{axis}_limits")
             tidied[name] = tuple(e if (d := as_days(e, name)) is None else float(d) for e in ends)
@@ -73,7 +76,7 @@ class Panel:
             if self.has_dates(axis) and any(np.isfinite(values).any() for values in others):
                 cause = f"some marks have dates on the {axis} axis, and others numbers"
                 raise StatpressError(cause, "convert them with pd.to_datetime")
-        vars(self).update(tidied)
+        vars(self).update(tidied, tex=False)
 
     def has_dates(self, axis: str) -> bool:
         """Whether the "x" or the "y" axis is one of dates."""
@@ -97,6 +100,8 @@ class Plot:
         What the figure shows, for those who can't see it.
     language : str
         How its numbers are written: by default, in the language of the page that makes it.
+    tex : bool
+        Whether `alt` may hold TeX.
 
     Examples
     --------
@@ -109,22 +114,19 @@ class Plot:
     panels: Sequence[Panel]
     alt: str
     language: str = field(default_factory=current_language, kw_only=True)
+    tex: bool = field(default=True, kw_only=True)
 
     def __post_init__(self) -> None:
-        vars(self)["alt"] = label_text(self.alt)
+        vars(self).update(alt=label_text(self.alt, self.tex), tex=False)
 
     def labelled(
         self, *, x: str | None = None, y: str | None = None, title: str | None = None
     ) -> "Plot":
         """Returns a copy whose first panel has other labels."""
         first, *rest = self.panels
-        first = replace(
-            first,
-            x_label=first.x_label if x is None else x,
-            y_label=first.y_label if y is None else y,
-            title=first.title if title is None else title,
-        )
-        return replace(self, panels=[first, *rest])
+        given = {"x_label": x, "y_label": y, "title": title}
+        labels: Any = {name: label_text(text) for name, text in given.items() if text is not None}
+        return replace(self, panels=[replace(first, **labels), *rest])
 
     def adding(self, *marks: Mark) -> "Plot":
         """Returns a copy with more marks on top of the first panel."""
@@ -180,7 +182,7 @@ def beside(*plots: Plot, share: bool = False) -> Plot:
             )
             for panel in panels
         ]
-    return Plot(panels, " ".join(plot.alt for plot in plots))
+    return Plot(panels, " ".join(plot.alt for plot in plots), tex=False)
 
 
 def have_same_axes(panels: Sequence[Panel]) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from statpress.errors import StatpressError
+from statpress.exhibits.formula_text import set_tex
 from statpress.exhibits.marks import Bars
 from statpress.exhibits.numbers import counted, listed, num, percent, pvalue, sig
 from statpress.exhibits.plots.plot import Panel, Plot
@@ -115,11 +116,11 @@ class Comparison(Result):
 
     def plot(self) -> Plot:
         """The fitted curves, if they share their axes; otherwise a panel for each shared term."""
-        curves = {name: plot for name, fit in self.models if (plot := fit.curve())}
+        curves = {set_tex(name): plot for name, fit in self.models if (plot := fit.curve())}
         axes = {(plot.panels[0].x_label, plot.panels[0].y_label) for plot in curves.values()}
         if len(axes) == 1 and len(curves) == len(self.models):
             return overlaid_curves(curves)
-        coef = self.coef
+        coef = self.coef.rename(columns=set_tex)
         if coef.empty:
             raise StatpressError("these results have no estimates to draw", "plot them one by one")
         slopes = coef.drop(index="Intercept", errors="ignore") if len(coef) > 1 else coef

@@ -8,6 +8,7 @@ import pandas as pd
 
 from statpress.errors import StatpressError
 from statpress.exhibits.dates import as_days, as_moment
+from statpress.exhibits.formula_text import labels_from_data
 from statpress.exhibits.marks import Bars, Bins, Boxes, Line, Mark, series_style
 from statpress.exhibits.numbers import counted, date, listed, num, sig
 from statpress.exhibits.plots.plot import Panel, Plot, beside
@@ -52,6 +53,7 @@ class _Column(NamedTuple):
         return f"{self.name} from {self.text(self.values.min())} to {self.text(self.values.max())}"
 
 
+@labels_from_data()
 def plot(formula: str, data: Data, *, by: str | None = None) -> Plot:
     """Draw the usual plot for what the columns hold.
 
