@@ -127,6 +127,14 @@ def test_triggers_and_permissions(started):
     assert build["steps"][1]["with"]["python-version"] == sysconfig.get_python_version()
 
 
+@pytest.mark.parametrize(("site", "name"), [("", WORKFLOW), ("owner/site", PUSHING_WORKFLOW)])
+def test_a_run_builds_the_latest_commit_with_its_large_files(tmp_path, site, name):
+    # Without a ref, a queued run would miss the last run's copies, and fail to commit its own.
+    init_course(tmp_path, site)
+    checkout = YAML(typ="safe").load(tmp_path / name)["jobs"]["build"]["steps"][0]["with"]
+    assert checkout == {"ref": "${{ github.ref }}", "lfs": True, "persist-credentials": False}
+
+
 def test_this_repository_publishes_as_a_course_does(started):
     ours, theirs = workflow_of(REPOSITORY), workflow_of(started)
     for workflow in (ours, theirs):

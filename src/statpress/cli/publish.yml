@@ -1,11 +1,14 @@
 # Builds the course and pushes its site to the public repository %SITE%.
 # If the build fails, the site stays as it was. Once, before the first run:
-# 1. Make that repository, with no file but a README or a licence.
-# 2. Outside this folder, run: ssh-keygen -t ed25519 -N "" -f site-key
-# 3. There, under Settings > Deploy keys, add site-key.pub, and tick "Allow write access".
-# 4. Here, under Settings > Secrets and variables > Actions, add site-key as the secret SITE_KEY.
-# 5. Delete both files, and run this workflow.
-# 6. There, under Settings > Pages, choose "Deploy from a branch", and gh-pages.
+# 1. Make that repository. It must be public, and needs no files.
+# 2. Outside the course's folder, run `ssh-keygen -t ed25519 -f site-key`, with an empty passphrase.
+# 3. In the site's repository, choose Settings > Deploy keys > Add deploy key. Paste the text of
+#    site-key.pub, and tick "Allow write access". An organisation may have to allow deploy keys first.
+# 4. In the course's repository, choose Settings > Secrets and variables > Actions > New repository
+#    secret. Name it SITE_KEY, and paste the whole text of site-key. Then delete both files.
+# 5. Push this workflow to the default branch, or start it from the Actions tab. It makes gh-pages.
+# 6. In the site's repository, under Settings > Pages, choose "Deploy from a branch", then gh-pages
+#    and / (root), and save.
 name: Publish
 
 on:
@@ -36,6 +39,9 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
+          # The branch's latest commit, so that a run that waited, or is run again, sees the copies
+          # that an earlier one committed, and can't bring back a withdrawn solution.
+          ref: ${{ github.ref }}
           lfs: true
           persist-credentials: false
 
@@ -115,7 +121,7 @@ jobs:
   push:
     needs: [build, archive]
     # A copy is published only once it is safe in the repository.
-    if: ${{ !cancelled() && needs.build.result == 'success' && needs.archive.result != 'failure' }}
+    if: ${{ !cancelled() && needs.build.result == 'success' && contains(fromJSON('["success", "skipped"]'), needs.archive.result) }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     steps:

@@ -28,6 +28,9 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
+          # The branch's latest commit, so that a run that waited, or is run again, sees the copies
+          # that an earlier one committed, and can't bring back a withdrawn solution.
+          ref: ${{ github.ref }}
           lfs: true
           persist-credentials: false
 
@@ -111,7 +114,7 @@ jobs:
   deploy:
     needs: [build, archive]
     # A copy is published only once it is safe in the repository.
-    if: ${{ !cancelled() && needs.build.result == 'success' && needs.archive.result != 'failure' }}
+    if: ${{ !cancelled() && needs.build.result == 'success' && contains(fromJSON('["success", "skipped"]'), needs.archive.result) }}
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
