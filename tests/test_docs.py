@@ -31,7 +31,7 @@ def manual(name):
     "name", [p.name for p in sorted(DOCS.glob("*.md")) if EXAMPLE.search(manual(p.name))]
 )
 def test_the_examples_build_and_show_what_the_manual_says(course, name):
-    if name == "tutorial.md":
+    if name in ("tutorial.md", "recipes.md"):
         (course.root / "course.toml").unlink()
         init_course(course.root)
     examples = EXAMPLE.findall(manual(name))
