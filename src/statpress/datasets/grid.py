@@ -15,10 +15,9 @@ from statpress.errors import SourceLocation, StatpressError
 
 # Spaces, and the invisible marks that joined files, web pages and old exports leave behind.
 PADDING = " \t\r\n\f\v\u00a0\u2007\u2009\u202f\u3000\0\x1a\u200b\u200e\u200f\ufeff"
-_ODD_SPACES = dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), " ")
+_ODD_SPACES = re.compile("[\u00a0\u2007\u2009\u202f]")
 # How Excel's Comma and Accounting styles write 0.00. Any other dash stands for no value.
 ACCOUNTING_ZERO = "-   "
-_ACCOUNTING_ZEROS = (ACCOUNTING_ZERO, " " + ACCOUNTING_ZERO)
 
 
 class Stored(str):
@@ -101,9 +100,11 @@ def clean(cells: list[str]) -> list[str]:
     joined = "".join(cells)
     if "-" in cells:
         pairs = zip(written, cells, strict=True)
-        cells = [ACCOUNTING_ZERO if raw in _ACCOUNTING_ZEROS else cell for raw, cell in pairs]
+        cells = [
+            ACCOUNTING_ZERO if raw.lstrip(" ") == ACCOUNTING_ZERO else cell for raw, cell in pairs
+        ]
     if not joined.isascii():
-        cells = [unicodedata.normalize("NFC", cell.translate(_ODD_SPACES)) for cell in cells]
+        cells = [unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", cell)) for cell in cells]
     if '="' in joined:
         cells = [cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell for cell in cells]
     return cells

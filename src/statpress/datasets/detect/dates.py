@@ -1,8 +1,10 @@
 """Dates and times, in ISO form, in digits in any order, or with the month's name."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 ORDERS = ("dmy", "mdy", "ymd")
@@ -35,6 +37,8 @@ _DATE = re.compile(
        (?:(?P<offset>[-+][0-9]{1,2}) :? (?P<minutes>[0-9]{2})?)?)?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PADDED = re.compile(r"\d\d\.\d\d")
+_ZONE = re.compile(r"[T ].*[-+Z]")
 _ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 
 
@@ -42,7 +46,14 @@ def readings(cell: str) -> dict[str, str]:
     """The cell in ISO form under each order of day, month and year that its shape allows."""
     if not (parts := _DATE.fullmatch(cell)):
         return {}
-    fields = parts.group("first", "second", "third")
+    # 1.2.10 is a version or a section, and 10 12 14 is a list.
+    is_list = parts["mark"] not in "-/" and not _PADDED.match(cell)
+    days, time = _days(parts.group("first", "second", "third"), is_list), _time(parts)
+    return {order: day + time for order, day in days.items()}
+
+
+@lru_cache(maxsize=1 << 14)
+def _days(fields: tuple[str, ...], may_be_list: bool) -> dict[str, str]:
     dates = {}
     for order in ORDERS:
         day, month, year = (fields[order.index(letter)] for letter in "dmy")
@@ -50,12 +61,11 @@ def readings(cell: str) -> dict[str, str]:
         if not (day.isdigit() and year.isdigit() and len(day) <= 2 and len(year) in (2, 4)):
             continue
         if len(year) == 2:
-            # 1.2.10 is a version or a section, and 10 12 14 is a list.
-            if month.isdigit() and parts["mark"] not in "-/" and not re.match(r"\d\d\.\d\d", cell):
+            if month.isdigit() and may_be_list:
                 continue
             year = str(in_century(int(year), EARLIEST_YEAR))
         if 1 <= number <= 12 and 1 <= int(day) <= 31:
-            dates[order] = f"{year}-{number:02}-{int(day):02}{_time(parts)}"
+            dates[order] = f"{year}-{number:02}-{int(day):02}"
     # A date that reads only one way for its form, not its values, says nothing about the others.
     if dates and (len(fields[0]) == 4 or not all(map(str.isdigit, fields))):
         return dict.fromkeys(ORDERS, next(iter(dates.values())))
@@ -90,9 +100,11 @@ def customary_orders(cell: str) -> set[str]:
 
 def all_iso(cells: "list[str] | pd.Series[str]") -> pd.DatetimeIndex | None:
     """Parses cells that are all ISO dates or times, without a step in Python for each."""
-    texts = pd.Series(cells) if _ISO.match(next(filter(None, cells), "")) else None
+    if not _ISO.match(next(filter(None, cells), "")):
+        return None
+    texts = np.asarray(cells, dtype=object)
     # Pandas would also take "now" and "2024".
-    if texts is None or texts.str.len().between(1, len("2000-01-1")).any():
+    if min(map(len, filter(None, texts))) < len("2000-01-01"):
         return None
     try:
         stamps = pd.DatetimeIndex(pd.to_datetime(texts, format="ISO8601", cache=False))
@@ -101,12 +113,12 @@ def all_iso(cells: "list[str] | pd.Series[str]") -> pd.DatetimeIndex | None:
     if stamps.tz is None:
         return stamps
     # Pandas 2 would give a time without a zone that of the others.
-    is_zoned = texts.str.contains(r"^$|:.*[-+Z]").all()
+    is_zoned = all(map(_ZONE.search, filter(None, texts)))
     return stamps.tz_convert("UTC") if is_zoned else None
 
 
 def has_zone(iso: str) -> bool:
-    return bool(re.search(r"T.*[-+Z]", iso))
+    return bool(_ZONE.search(iso))
 
 
 def _time(parts: re.Match[str]) -> str:

@@ -80,7 +80,10 @@ def _classify(column: Any, options: ReadOptions) -> Any:
         return _spread(column, present, stamps.array)
     if numbers.has_codes(present):
         return _text(column, options)
-    readings = _as_numbers(column, present, options)
+    is_dated = all(dates.readings(value) or value in absent for value in sample)
+    readings = (
+        None if is_dated and len(present) > SAMPLE_VALUES else _as_numbers(column, present, options)
+    )
     if not readings and (days := _read_all(column, present, dates.readings, "date")):
         readings = _common(column, present, "date_order", days)
     return readings or _text(column, options)

@@ -26,9 +26,8 @@ from statpress.datasets.grid import RawColumn, Source, clean
 from statpress.datasets.options import SPACINGS, ReadOptions
 
 SAMPLE_LINES = 200
-SCAN_BYTES = 1 << 17
-_LEADING_ZERO = re.compile(rb'0(?<![^\s,;|"]0)[0-9]+(?![^\s,;|"])')
-_PLAIN_WORDS = r"[A-Za-z0-9]+(?:[-@._ ][A-Za-z0-9]+)*|"
+_LEADING_ZERO = re.compile(rb'0(?<![^\s,;|"]0)[0-9]++(?![^\s,;|"])')
+_PLAIN_WORDS = re.compile(r"(?:[A-Za-z0-9]++(?:[-@._ ][A-Za-z0-9]++)*+\0|\0)*+")
 
 
 def read_large(content: bytes, file: str, options: ReadOptions) -> pd.DataFrame | None:
@@ -91,18 +90,15 @@ def _plan(
 ) -> tuple[dict[int, str], dict[int, set[str]], str]:
     """The types that pandas should find by itself, the numbers' gaps, and their decimal mark."""
     dtypes, gaps, decimal = {}, {}, ""
-    has_zeros = cache(partial(_has_leading_zero, content))
+    has_zeros = cache(partial(_LEADING_ZERO.search, content))
     for at, sample in samples.items():
         absent = missing.among_numbers(sample.values, options)
         cells = [value for value in sample.values if value not in absent]
         mark = None if sample.name in options.text else numbers.plain_mark(cells)
         # With a gap, whole numbers would come as floats, and hide a stray 1.000.
         is_plain = (mark == "" and not absent) or (mark and decimal in ("", mark))
-        if (
-            is_plain
-            and mark != source.separator
-            and not (numbers.may_be_codes(cells) and has_zeros())
-        ):
+        is_plain = is_plain and mark != source.separator
+        if is_plain and not (numbers.may_be_codes(cells) and has_zeros()):
             dtypes[at], gaps[at], decimal = "float64" if mark else "int64", absent, mark or decimal
         elif not all(numbers.read_number(cell) or cell.lower() in TRUTH for cell in cells):
             dtypes[at] = "str" if _is_distinct(sample) else "category"
@@ -114,22 +110,12 @@ def _is_distinct(sample: RawColumn) -> bool:
     return len(sample.values) > SAMPLE_LINES and int((np.bincount(sample.codes) > 1).sum()) < 9
 
 
-def _has_leading_zero(content: bytes) -> bool:
-    """Whether a cell is like 007. NumPy finds the few places worth matching."""
-    for start in range(0, len(content), SCAN_BYTES):
-        part = np.frombuffer(content, np.uint8)[start : start + SCAN_BYTES + 2]
-        before, is_digit = part[:-2], part - np.uint8(ord("0")) < 10
-        opens = (before <= ord(",")) | (before == ord(";")) | (before == ord("|"))
-        places = np.flatnonzero(opens & (part[1:-1] == ord("0")) & is_digit[2:]) + start + 1
-        if any(_LEADING_ZERO.match(content, at) for at in places.tolist()):
-            return True
-    return bool(_LEADING_ZERO.match(content))
-
-
 def _parse(content: bytes, start: int, source: Source, **choices: Any) -> Any:
     (stream := BytesIO(content)).seek(start)
     choices["sep"] = r"\s+" if source.separator in SPACINGS else source.separator
-    choices |= {"quotechar": quote_mark(source), "skipinitialspace": b" " in content}
+    # Skipping spaces slows pandas down, and cells are stripped later, so it is seldom needed.
+    is_padded = f"{source.separator} " in source.text or quote_mark(source).encode() in content
+    choices |= {"quotechar": quote_mark(source), "skipinitialspace": is_padded}
     return pd.read_csv(stream, header=None, keep_default_na=False, **choices)
 
 
@@ -139,7 +125,8 @@ def _from_text(cells: Any, sample: RawColumn | None, source: Source, options: Re
     if sample and _is_distinct(sample) and not (options.missing or options.text):
         if (stamps := dates.all_iso(cells)) is not None:
             return stamps.array
-        if not any(map(is_value, sample.values)) and cells.str.fullmatch(_PLAIN_WORDS).all():
+        is_text = not any(map(is_value, sample.values))
+        if is_text and _PLAIN_WORDS.fullmatch("\0".join(np.asarray(cells)) + "\0"):
             return cells.mask(cells.isin(missing.AMONG_WORDS - set(options.not_missing))).array
     codes, values = pd.factorize(cells)
     return RawColumn(sample.name if sample else "", clean(values.tolist()), codes, source)
@@ -159,7 +146,7 @@ def _check_lines(
             content.count(separator.encode(), start) == len(frame) * (len(columns) - 1) + inside
         )
     # A row without plain numbers may be blank, a rule or a comment.
-    gaps = [np.isnan(each) for each in columns if isinstance(each, pd.Series)]
+    gaps = [np.isnan(each.to_numpy()) for each in columns if isinstance(each, pd.Series)]
     bare = frame[np.all(gaps, axis=0)] if gaps else frame
     _require(not bare.isna().all(axis=1).any())
     _require(bare.dtypes.iloc[0] != TEXT or not bare.iloc[:, 0].str.match("#|[-=_]{3}").any())
