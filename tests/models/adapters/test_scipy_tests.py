@@ -120,3 +120,9 @@ def test_no_single_p_value(test):
     with pytest.raises(sp.StatpressError, match=r"no p-value|3 tests"):
         sp.result(test)
     assert sp.result(test, strict=False) is test
+
+
+@pytest.mark.parametrize(("k", "n", "p"), [(501_000, 10**6, 0.5), (150, 10**6, 1e-6)])
+def test_a_binomial_test_of_many_trials_keeps_its_null_distribution(k, n, p):
+    test = stats.binomtest(k, n, p)
+    assert sp.result(test, p).plot().alt.startswith("The null distribution of Successes")

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_diabetes
@@ -48,3 +49,12 @@ def test_paths_that_make_no_sense():
         sp.ridge_path("y ~ 1", data)
     with pytest.raises(sp.StatpressError, match="only the lasso's path has knots"):
         _ = sp.ridge_path("y ~ x", data).knots
+
+
+def test_the_lesser_terms_of_a_wide_path_are_one_fan():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(8, 31))).add_prefix("x")
+    path = sp.ridge_path("x0 ~ .", data, [1, 2, 3], standardize=False)
+    _, fan, *lines = path.plot().panels[0].marks
+    others = path.coef.drop(columns=["Intercept", *(line.label for line in lines)])
+    assert others.shape == (3, 20)
+    assert_allclose(np.sort(fan.ys, axis=0), np.sort(others.T, axis=0))

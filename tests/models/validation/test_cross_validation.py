@@ -84,16 +84,22 @@ def test_random_folds_follow_their_seed_and_keep_groups_whole():
 
 
 @pytest.mark.parametrize(
-    ("right", "l2"),
-    [("poly(a, 3)", 0), ("poly(a, 3)", 2), ("bs(a, df=5)", 0), ("I((a - mean(a))^2)", 0), ("1", 2)],
+    ("right", "l2", "standardize"),
+    [
+        *((right, 0, True) for right in ["poly(a, 3)", "bs(a, df=5)", "I((a - mean(a))^2)"]),
+        *((right, 2, True) for right in ["poly(a, 3)", "1", "scale(a) + center(b)", "scale(a):b"]),
+        ("scale(a)", 2, False),
+        ("0 + center(a)", 2, True),
+    ],
 )
-def test_transforms_are_learnt_inside_each_fold(right, l2):
+def test_transforms_are_learnt_inside_each_fold(right, l2, standardize):
     data, formula = survey(14), f"y ~ {right}"
+    options = {"l2": l2, "standardize": standardize}
     expected = [
-        sp.ridge(formula, data.drop(index=row), l2).predict(data.loc[[row]]).item()
+        sp.ridge(formula, data.drop(index=row), **options).predict(data.loc[[row]]).item()
         for row in data.index
     ]
-    assert_allclose(sp.cross_validate(formula, data, l2=l2).predictions[0], expected)
+    assert_allclose(sp.cross_validate(formula, data, **options).predictions[0], expected)
 
 
 def test_folds_that_learn_the_same_keep_their_own_rows():

@@ -76,12 +76,24 @@ def density_cells(x: Floats, y: Floats) -> tuple[Floats, list[Floats], Rows]:
 
     Those are the rows with the fewest others near them, and the extremes of each axis.
     """
-    counts, *edges = np.histogram2d(x, y, bins=CELLS)
+    edges = [np.histogram_bin_edges(v, count) for v, count in zip((x, y), CELLS, strict=True)]
+    across, up = (
+        np.minimum((v - edge[0]) / (edge[1] - edge[0]), len(edge) - 2).astype(np.intp)
+        for v, edge in zip((x, y), edges, strict=True)
+    )
+    cells = across * CELLS[1] + up
+    counts = np.bincount(cells, minlength=CELLS[0] * CELLS[1]).reshape(CELLS).astype(float)
     nearby = np.lib.stride_tricks.sliding_window_view(np.pad(counts, 4), (9, 9)).sum(axis=(2, 3))
-    cells = (np.digitize(v, edge[1:-1]) for v, edge in zip((x, y), edges, strict=True))
-    neighbours = nearby[*cells]
-    isolated = np.argsort(neighbours, kind="stable")[: max(OUTLIERS, (neighbours <= SPARSE).sum())]
+    neighbours = nearby.take(cells)
+    isolated = lowest(neighbours, max(OUTLIERS, int((neighbours <= SPARSE).sum())))
     return counts, edges, np.union1d(isolated, [x.argmin(), x.argmax(), y.argmin(), y.argmax()])
+
+
+def lowest(values: Floats, count: int) -> Rows:
+    """Returns the rows of the `count` lowest values, in order, without sorting the rest."""
+    count = min(count, len(values))
+    rows = np.flatnonzero(values <= np.partition(values, count - 1)[count - 1])
+    return rows[np.argsort(values[rows], kind="stable")[:count]]
 
 
 def drawn_curves(ys: Floats) -> tuple[Floats, Floats]:

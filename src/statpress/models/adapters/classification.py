@@ -15,7 +15,8 @@ from statpress.numerics.arrays import Floats
 def confusion(observed: Any, predicted: Any, classes: Any) -> pd.DataFrame:
     """Count the rows by their observed class, down, and their predicted one, across."""
     names = [level_text(each) for each in np.asarray(classes).tolist()]
-    counts = (observed == classes[:, None]).astype(int) @ (predicted[:, None] == classes)
+    counts = np.zeros((len(names), len(names)), dtype=int)
+    np.add.at(counts, tuple(pd.Categorical(v, classes).codes for v in (observed, predicted)), 1)
     return pd.DataFrame(counts, pd.Index(names, name="Observed"), pd.Index(names, name="Predicted"))
 
 
@@ -56,6 +57,7 @@ def roc_plot(curves: dict[str, pd.DataFrame]) -> Plot:
             Line(x, y, dash=dash, colour=colour, label=f"{name}: area {num(area(curve), 3)}")
         )
     areas = listed([f"{num(area(curve), 3)} for {name}" for name, curve in curves.items()], "and")
-    axes = {"x_label": "False positive rate", "y_label": "True positive rate", "title": "ROC curve"}
-    panel = Panel(marks, **axes)  # type: ignore[arg-type]
+    panel = Panel(
+        marks, x_label="False positive rate", y_label="True positive rate", title="ROC curve"
+    )
     return Plot([panel], f"The area under the ROC curve is {areas}, where chance gives 0.5.")

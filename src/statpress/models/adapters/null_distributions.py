@@ -104,7 +104,9 @@ class Null:
 
     def _chances(self) -> tuple[Floats, Floats]:
         first, last = self.distribution.support()
-        values = np.arange(first, last + 1.0)
+        # Further from the mean than this, a count's probability is too small for a double.
+        mean, reach = self.distribution.mean(), 40 * np.nan_to_num(self.distribution.std()) + 200
+        values = np.arange(max(first, np.floor(mean - reach)), min(last, mean + reach) + 1.0)
         return values, self.distribution.pmf(values)
 
     def _is_extreme(self, values: Floats, observed: float, alternative: str) -> Any:

@@ -135,8 +135,10 @@ def as_numbers(x: Any, what: str) -> Floats:
         )
     if values.dtype.kind not in "fiub":
         values = np.where(pd.isna(values), np.nan, values.astype(object))
-        invalid = [v for v in values.flat if not isinstance(v, Real | Decimal | np.bool_)]
-        if invalid:
+        odd = {
+            t for t in set(map(type, values.flat)) if not issubclass(t, Real | Decimal | np.bool_)
+        }
+        if invalid := [v for v in values.flat if type(v) in odd]:
             # In a column that one word has turned to text, that word is the one to show.
             example = next(
                 (v for v in invalid if not str(v).strip("+-").replace(".", "").isdigit()),

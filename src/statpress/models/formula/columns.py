@@ -159,13 +159,15 @@ def refuse_numbers_as_text(name: str, values: Any, index: "pd.Index[Any]") -> No
     """Refuse a mostly numeric text column: one typo would make a factor of its numbers."""
     if isinstance(values, np.ndarray | pd.Categorical) or values.dtype.kind in "mMc":
         return
-    text = pd.Series(values).astype(str).str.strip()
+    codes, distinct = pd.factorize(values, use_na_sentinel=False)
+    text = pd.Series(distinct).astype(str).str.strip()
     numeric = text.str.fullmatch(r"[-+−$€£]?\.?\d[\d., ]*([eE][-+]?\d+)?%?").to_numpy(dtype=bool)
-    if 2 * text[numeric].nunique() < text.nunique() and 2 * numeric.sum() < len(text):
+    if 2 * text[numeric].nunique() < text.nunique() and 2 * numeric[codes].sum() < len(codes):
         return
     found = "its numbers are stored as text"
     if not numeric.all():
-        found = f"it has text in {name_rows(index[~numeric])}, such as {text[~numeric].iloc[0]!r}"
+        rows = name_rows(index[~numeric[codes]])
+        found = f"it has text in {rows}, such as {text[~numeric].iloc[0]!r}"
     raise StatpressError(
         f"the column {name!r} looks numeric, but {found}",
         f"write C({name}) for codes or categories; for measurements, mend the text or convert "

@@ -60,7 +60,8 @@ class Encoder:
                     "convert it with pd.to_numeric",
                 )
             return values
-        given = np.asarray(values, dtype=object)
+        rows, distinct = pd.factorize(values, use_na_sentinel=False)
+        given = np.asarray(distinct, dtype=object)
         codes = levels.get_indexer(pd.Index(given, dtype=object))
         if (codes < 0).any():
             level = level_text(given[codes < 0][0])
@@ -68,7 +69,7 @@ class Encoder:
                 f"{variable} has the level {level!r}, which the fitted rows don't have",
                 suggest(level, map(level_text, levels)),
             )
-        return codes
+        return codes[rows]
 
     def _with_products_and_dummies(
         self, values: dict[Variable, Any], rows: int

@@ -1,28 +1,15 @@
 """Plots of one fit: against its data, and the four that check least squares' assumptions."""
 
-import operator
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 
-from statpress.exhibits.marks import (
-    Band,
-    Colour,
-    Line,
-    Mark,
-    Note,
-    Points,
-    Rule,
-    series_style,
-)
+from statpress.exhibits.marks import Band, Colour, Line, Mark, Note, Points, Rule, series_style
 from statpress.exhibits.numbers import counted, num, plain, sig
 from statpress.exhibits.plots.plot import Panel, Plot
-from statpress.exhibits.plots.thinning import MOST_DOTS
+from statpress.exhibits.plots.thinning import MOST_DOTS, lowest
 from statpress.models.formula.columns import holds_truths, name_rows
 from statpress.models.formula.design import Design
 from statpress.models.formula.transforms import FACTOR_FUNCTIONS
@@ -116,9 +103,10 @@ def overlaid_curves(curves: Mapping[str, Plot]) -> Plot:
     panels = {name: plot.panels[0] for name, plot in curves.items()}
     scatters = [mark for each in panels.values() for mark in each.marks if isinstance(mark, Points)]
     # A point that several fits share is drawn as often as any one of them has it.
-    counts = (Counter(zip(np.ravel(s.x), np.ravel(s.y), strict=True)) for s in scatters)
-    x, y = np.transpose(list(reduce(operator.or_, counts).elements()))
-    marks: list[Mark] = [replace(scatter(x, y, label="Observed"), colour="grey")]
+    places = (pd.Series(np.ravel(s.x) + 1j * np.ravel(s.y)) for s in scatters)
+    counts = pd.concat([each.value_counts(sort=False) for each in places], axis=1, sort=False)
+    points = np.repeat(counts.index.to_numpy(), np.nanmax(counts, axis=1).astype(int))
+    marks: list[Mark] = [scatter(points.real, points.imag, label="Observed", colour="grey")]
     for place, (name, panel) in enumerate(panels.items()):
         colour, dash = series_style(place)
         lines = [mark for mark in panel.marks if isinstance(mark, Line)]
@@ -206,7 +194,7 @@ def diagnostic_plots(rows: pd.DataFrame) -> Plot:
 def _named_scatter(x: Floats, y: Floats, rank: Floats, rows: pd.DataFrame) -> list[Mark]:
     """Draws the points, and names the highest ranked unless one name would cover another."""
     notes: list[Note] = []
-    for row in np.argsort(-rank, kind="stable")[:NAMED_POINTS]:
+    for row in lowest(-rank, NAMED_POINTS):
         if not any(
             abs(x[row] - note.x) <= np.ptp(x) / 4 and abs(y[row] - note.y) <= np.ptp(y) / 12
             for note in notes
@@ -215,7 +203,7 @@ def _named_scatter(x: Floats, y: Floats, rank: Floats, rows: pd.DataFrame) -> li
     if len(x) <= MOST_DOTS:
         return [scatter(x, y), *notes]
     # An influential row may lie where the others are shown only by their density.
-    top = np.argsort(-rows["cooks_distance"].to_numpy(), kind="stable")[:INFLUENTIAL_POINTS]
+    top = lowest(-rows["cooks_distance"].to_numpy(), INFLUENTIAL_POINTS)
     label = f"The {INFLUENTIAL_POINTS} rows with the largest Cook's distance"
     rings = Points(x[top], y[top], size=7, shape="ring", colour="orange", label=label)
     return [scatter(x, y), rings, *notes]
@@ -223,10 +211,11 @@ def _named_scatter(x: Floats, y: Floats, rank: Floats, rows: pd.DataFrame) -> li
 
 def _normal_scores(values: Floats) -> Floats:
     """Returns the normal quantile for each value's rank, as R's qqnorm places them."""
+    from scipy.special import ndtri
+
     offset = 3 / 8 if len(values) <= 10 else 1 / 2
     ranks = values.argsort(kind="stable").argsort() + 1
-    shares = (ranks - offset) / (len(values) + 1 - 2 * offset)
-    return np.array(list(map(NormalDist().inv_cdf, shares.tolist())))
+    return np.asarray(ndtri((ranks - offset) / (len(values) + 1 - 2 * offset)))
 
 
 def _turn(x: Floats, y: Floats) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError
-from statpress.exhibits.marks import Line, Mark, Points, Rule, series_style
+from statpress.exhibits.marks import Fan, Line, Mark, Points, Rule, series_style
 from statpress.exhibits.numbers import counted, listed, plain, sig
 from statpress.exhibits.plots.plot import Panel, Plot
 from statpress.exhibits.result import Result
@@ -267,14 +267,13 @@ class CoefficientPath(Result):
         x, slopes = values[order], slopes[order]
         largest = np.argsort(-np.abs(slopes).max(axis=0), kind="stable")
         marks: list[Mark] = [Rule(y=0, colour="grey", dash="dotted")]
-        marks += [
-            Line(x, slopes[:, at], colour="grey", width=1, label="Other terms")
-            for at in largest[TERMS_SHOWN:]
-        ]
+        if len(others := largest[TERMS_SHOWN:]):
+            marks.append(Fan(x, slopes.T[others], colour="grey", label="Other terms"))
         for place, at in enumerate(np.sort(largest[:TERMS_SHOWN])):
             colour, dash = series_style(place)
             marks.append(Line(x, slopes[:, at], colour=colour, dash=dash, label=names[at]))
         if len(x) == 1:
+            marks.append(Points(x.repeat(len(others)), slopes[0, others], colour="grey"))
             marks += [Points(x, m.y, colour=m.colour) for m in marks if isinstance(m, Line)]
         x_label = self.penalty
         if len(x) < len(values):

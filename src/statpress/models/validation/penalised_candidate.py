@@ -83,15 +83,18 @@ class PenalisedCandidate(Candidate):
     def _must_relearn(self) -> bool:
         """Whether a transform learns something from the rows that could change a prediction.
 
-        Least squares with an intercept is the same in any basis of a column's polynomials.
+        With an intercept, least squares is the same in any basis of a column's polynomials, and a
+        standardised fit is the same whatever a column's origin and units.
         """
-        stateful_variables, formula = self.design.stateful_variables, self.design.formula
-        if stateful_variables and formula.intercept and self.grid.penalties.unpenalised.all():
-            alone = all(len(term) == 1 for term in formula.terms if stateful_variables & set(term))
-            return not (
-                alone and all(variable.is_basis_of_column for variable in stateful_variables)
-            )
-        return bool(stateful_variables)
+        learners, formula = self.design.stateful_variables, self.design.formula
+        is_rescaled = self.options.standardize and all(v.function != "poly" for v in learners)
+        is_invariant = (
+            formula.intercept
+            and (is_rescaled or self.grid.penalties.unpenalised.all())
+            and all(variable.is_basis_of_column for variable in learners)
+            and all(len(term) == 1 for term in formula.terms if learners & set(term))
+        )
+        return bool(learners) and not is_invariant
 
     def error_blocks(self) -> Iterator[ErrorBlock]:
         penalties, folds = self.grid.penalties, self.folds
