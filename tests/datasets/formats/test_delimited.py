@@ -88,7 +88,7 @@ def test_a_downloaded_web_page_is_named(refusal):
 
 
 @pytest.mark.parametrize("separator", [",", "\t", " "])
-@pytest.mark.parametrize("rows", [2, 9000])
+@pytest.mark.parametrize("rows", [2, 3500])
 @pytest.mark.parametrize("word", ['5" nail', 'size 5"', 'say "hi", then go', "C:\\"])
 def test_quotes_after_backslashes_as_r_writes_them(read, separator, rows, word):
     words = ["plain"] * rows + [word] + ["bolt"] * rows

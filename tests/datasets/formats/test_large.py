@@ -8,7 +8,6 @@ import pytest
 import statpress as sp
 from statpress.datasets import reader
 from statpress.datasets.formats import large
-from statpress.datasets.options import ReadOptions
 
 HEADER = "id,name,group,day,time,x,ok,n"
 ROWS = [
@@ -64,6 +63,8 @@ REGULAR = {
     "padded codes": with_cell("n", "  03"),
     "industries": re.sub(r",\d+\.(\d)\d*,", r",10.\1,", with_cell("x", "01")),
     "blank line": with_line(""),
+    "one spaced line": with_line(ROWS[120].replace(",", ", ")),
+    "a padded nil": with_cell("x", "   -   "),
     **{
         f"{name}={cell}": with_cell(name, cell)
         for name, cells in {
@@ -120,19 +121,34 @@ IRREGULAR = {
 }
 
 
-@pytest.mark.parametrize("case", [*REGULAR, *IRREGULAR])
+# How pandas stores text matters only to columns of text.
+WORDY = [case for case in REGULAR | IRREGULAR if re.search("plain|name|time|comment|quote", case)]
+
+
+@pytest.mark.parametrize(
+    ("case", "string_storage"),
+    [*((case, "python") for case in REGULAR | IRREGULAR), *((case, "pyarrow") for case in WORDY)],
+    indirect=["string_storage"],
+)
 @pytest.mark.usefixtures("string_storage")
 def test_size_does_not_change_the_reading(save, monkeypatch, case):
     path = save((REGULAR | IRREGULAR)[case])
     expected = outcome(path)
     monkeypatch.setattr(reader, "LARGE_FROM_BYTES", 1)
     monkeypatch.setattr(large, "SAMPLE_LINES", 60)
+    quick = []
+
+    def spy(*arguments):
+        quick.append(large.read_large(*arguments))
+        return quick[-1]
+
+    monkeypatch.setattr(reader, "read_large", spy)
     if isinstance(expected, str):
         assert outcome(path) == expected
     else:
         pd.testing.assert_frame_equal(outcome(path), expected)
     if case in REGULAR:
-        assert large.read_large(path.read_bytes(), "table.csv", ReadOptions()) is not None
+        assert quick[0] is not None
 
 
 @pytest.mark.parametrize(

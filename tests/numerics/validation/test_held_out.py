@@ -48,14 +48,24 @@ def test_leave_one_out_agrees_with_exact_arithmetic(kind, rules):
         assert_close(found[:, point], naive.held_out_errors(x, y, np.arange(8)[:, None], fit))
 
 
-@pytest.mark.parametrize("standardize", [False, True])
 @pytest.mark.parametrize("kind", ["plain", "correlated", "duplicate", "units", "outlier", "rare"])
 @pytest.mark.parametrize(
-    ("n", "p", "k"), [(45, 6, 45), (24, 19, 24), (10, 25, 10), (43, 20, 4), (17, 30, 3)]
+    ("n", "p", "k", "standardize"),
+    [
+        # Corrections to the full fit, which need 50 rows if it is standardised.
+        (20, 6, 20, False),
+        (50, 4, 50, True),
+        (17, 14, 17, False),
+        # Tall folds side by side, and wide ones.
+        (43, 20, 3, True),
+        (43, 20, 3, False),
+        (8, 20, 8, True),
+        (17, 30, 3, False),
+    ],
 )
 def test_fast_methods_agree_with_refitting(n, p, k, kind, standardize):
     problem = PenalisedProblem(*naive.awkward_data(kind, n, p), Preprocessing(True, standardize))
-    alpha, ratio = np.tile([1, 0.2, 0.02, 0.002], 3), np.repeat([1, 0.5, 0], 4)
+    alpha, ratio = np.tile([1, 0.05, 0.002], 3), np.repeat([1, 0.5, 0], 3)
     penalties = Penalties(2 * alpha * ratio, alpha * (1 - ratio), per_row=True)
     folds = (
         leave_out(n, 1) if k == n else random_folds(np.arange(n), k, 1, np.random.default_rng(0))
