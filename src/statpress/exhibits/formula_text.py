@@ -88,11 +88,9 @@ def _text(element: Element) -> str:
             return ""
     own = element.text or ""
     # Bold and script letters become ordinary ones, which every font has.
-    return "".join(parts) or (own if element.tag.endswith("mo") else _ordinary(own))
-
-
-def _ordinary(letters: str) -> str:
-    return unicodedata.normalize("NFKC", letters)
+    return "".join(parts) or (
+        own if element.tag.endswith("mo") else unicodedata.normalize("NFKC", own)
+    )
 
 
 def _is_accent(mark: str) -> bool:

@@ -8,8 +8,7 @@ import pandas as pd
 from statpress.errors import StatpressError, suggest
 from statpress.exhibits import numbers
 from statpress.exhibits.table import Column, FormattedTable
-from statpress.exhibits.table_cells import Format, formatted_cells
-from statpress.exhibits.text import python_scalar
+from statpress.exhibits.text import Format, formatted_cells, python_scalar
 
 MAX_ROWS = 60
 MAX_COLUMNS = 40

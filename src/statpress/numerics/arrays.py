@@ -41,3 +41,8 @@ def keep_freed_memory() -> None:
 def frozen(array: Floats) -> Floats:
     array.flags.writeable = False
     return array
+
+
+def spaced(count: int, most: int) -> Indices:
+    """Up to `most` evenly spaced positions among `count`, with the first and the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

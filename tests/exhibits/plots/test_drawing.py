@@ -212,3 +212,14 @@ def test_no_area_is_written_as_a_marker(mark):
     # A phone stretches a plot but not its markers, so such an area would leave its place.
     svg = drawn(plot(mark))
     assert "fill: #0072b2" in svg and "<use" not in svg
+
+
+def test_an_axis_of_counts_has_whole_ticks():
+    assert texts(drawn(plot(Line([0, 1, 2], [7, 8, 9])))).keys() == set("012789")
+    assert "0.5" in texts(drawn(plot(Line([0, 1.2, 2], [7, 8, 9]))))
+
+
+def test_a_legend_of_long_labels_fits_a_matplotlib_figure():
+    labels = [f"Null distribution number {k} of the three" for k in range(3)]
+    figure = plot(*(Line([0, 1], [0, 1], label=label) for label in labels)).figure()
+    assert figure.legends[0].get_window_extent().width < figure.bbox.width

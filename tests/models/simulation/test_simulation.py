@@ -143,3 +143,22 @@ def test_a_slopes_intervals():
     assert len(holding.x) == round(100 * fits.coverage["horsepower"])
     own = sp.ols("price ~ horsepower", CARS.iloc[fits.rows[int(holding.x[0]) - 1]])
     assert_allclose([holding.low[0], holding.high[0]], own.intervals().loc["horsepower"])
+
+
+def test_a_later_change_to_the_data_does_not_reach_the_interval():
+    x = pd.Series([2.0, 4, 4, 5, 7, 9, 30])
+    boot = sp.bootstrap(x, seed=0)
+    before = boot.interval()
+    x.iloc[-1] = 10
+    assert boot.interval() == before
+
+
+def test_the_displays_give_each_results_own_numbers():
+    boot = sp.bootstrap([2, 4, 4, 5, 7, 9, 11], seed=0)
+    assert boot.summary().columns[0].cells == ["6.000"] and "BCa method" in repr(boot)
+    assert boot.glance().loc[0, "std_error"] == pytest.approx(boot.tidy()["statistic"].std())
+    test = sp.permute("y ~ g", {"y": [1, 2, 3, 7, 8, 9], "g": list("aaabbb")})
+    assert [column.cells[0] for column in test.summary().columns] == ["6.000", "1", "0.100"]
+    census = sp.sampling_distribution([1, 2, 6], n=3, draws=10, seed=0)
+    assert census.glance().iloc[0].tolist() == pytest.approx([3, 3, 0, 0, 1])
+    assert "100.0%" in repr(census) and census.plot().alt.endswith("value is 3.00.")

@@ -3,8 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from statpress.numerics.linear.least_squares import UnidentifiedError, least_squares
-from tests.numerics.naive import awkward_data, exact_least_squares
+from statpress.numerics.linear.least_squares import (
+    UnidentifiedError,
+    least_squares,
+    residuals_and_gradient,
+)
+from tests.numerics.naive import awkward_data, exact, exact_least_squares
 
 
 def with_ones(x):
@@ -65,3 +69,17 @@ def test_a_dependence_blurred_by_rounding_far_from_zero():
     with pytest.raises(UnidentifiedError) as raised:
         least_squares(with_ones(np.hstack([x, x + 1e6])), y, intercept=True)
     assert raised.value.columns == (0, 1, 2)
+
+
+@pytest.mark.parametrize("rows", [12, 6000])
+def test_results_are_right_where_plain_arithmetic_gives_only_noise(rows):
+    generator = np.random.default_rng(rows)
+    x = generator.normal(size=(rows, 3)) * [1, 1e5, 1e-3]
+    y = x @ [1e9, 3.3, -7.1] + generator.normal(size=rows)
+    coef = np.linalg.lstsq(x, y)[0]
+    true = exact(y) - exact(x) @ exact(coef)
+
+    residuals, gradient = residuals_and_gradient(x, y, coef)
+
+    np.testing.assert_allclose(residuals, true.astype(float), rtol=1e-15)
+    np.testing.assert_allclose(gradient, (true @ exact(x)).astype(float), rtol=1e-13)

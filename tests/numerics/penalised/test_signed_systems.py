@@ -3,10 +3,9 @@
 import numpy as np
 import pytest
 
-from statpress.numerics.penalised.dual_solve import DualSystems
-from statpress.numerics.penalised.path_following import follow_paths
+from statpress.numerics.penalised.batches import WideBatch
+from statpress.numerics.penalised.path_following import DualSystems, follow_paths
 from statpress.numerics.penalised.problem import PenalisedProblem, Penalties, Preprocessing
-from statpress.numerics.penalised.wide_batches import WideBatch
 from statpress.numerics.validation.downdating import Downdater
 from statpress.numerics.validation.folds import from_labels
 from tests.numerics import naive

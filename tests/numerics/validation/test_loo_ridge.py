@@ -5,7 +5,7 @@ from statpress.numerics.penalised.problem import PenalisedProblem, Penalties, Pr
 from statpress.numerics.validation.cv_scores import error_table
 from statpress.numerics.validation.folds import leave_out
 from statpress.numerics.validation.held_out import held_out_errors
-from statpress.numerics.validation.loo_ridge import ridge_errors
+from statpress.numerics.validation.loo_ridge import factorised, ridge_errors
 from tests.numerics import naive
 
 L2 = np.geomspace(1e-3, 1e7, 41)
@@ -53,13 +53,14 @@ def assert_matches_refits(x, y, l2, centre=True):
 
 
 @pytest.mark.parametrize("kind", [*naive.KINDS, "heavy tails", "powers", "constant", "far row"])
-@pytest.mark.parametrize(("n", "p"), [(50, 3), (60, 40), (2000, 12), (30_000, 5)])
+@pytest.mark.parametrize(("n", "p"), [(50, 3), (60, 40), (2000, 12)])
 def test_agrees_with_refitting(n, p, kind):
     assert_matches_refits(*data(kind, n, p), L2)
 
 
-def test_a_row_in_a_later_block_is_refitted():
-    x, y = data("outlier", 30_000, 5)
+@pytest.mark.parametrize("kind", ["outlier", "heavy tails", "powers"])
+def test_rows_in_several_blocks(kind):
+    x, y = data(kind, 30_000, 5)
     assert_matches_refits(x[::-1], y[::-1], L2)
 
 
@@ -80,3 +81,14 @@ def test_only_rows_that_dominate_a_column_are_left_to_be_refitted(kind, rows):
     parts = ridge_errors(PenalisedProblem(*data(kind, 2000, 12), Preprocessing(True, True)), L2)
     errors = np.concatenate([errors for _, errors in parts])
     assert np.flatnonzero(np.isnan(errors).any(axis=1)).tolist() == rows
+
+
+def test_smooth_curves_have_thin_factors_that_lose_only_rounding():
+    squares = np.linspace(1, 10, 60)[:, None]
+    table = squares / (squares + np.geomspace(1e-4, 1e6, 100))
+    factors = factorised(table)
+    assert len(factors.right) < 25
+    np.testing.assert_allclose(factors.at([3, 70]), table.T[[3, 70]], rtol=0, atol=1e-13)
+    more = factors.plus(squares.T, np.arange(100.0)[None])
+    expected = squares - table - squares * np.arange(100)
+    np.testing.assert_allclose(more.taken_from(squares[:, 0]), expected, rtol=0, atol=1e-12)

@@ -53,23 +53,28 @@ class Ticks(NamedTuple):
         return max(len(line) for lines in labels for line in lines), max(map(len, labels))
 
 
-def choose_ticks(axis: Axis, most: int, dated: bool = False) -> Ticks:
+def choose_ticks(axis: Axis, most: int, panel: Panel) -> Ticks:
     """Returns at most about `most` round ticks, unless a mark has named its own."""
     locator = axis.get_major_locator()
     if isinstance(locator, FixedLocator):
         values = list(locator())
         return Ticks(values, list(axis.get_major_formatter().format_ticks(values)))
     low, high = sorted(axis.get_view_interval())
-    if dated:
+    name = "x" if isinstance(axis, XAxis) else "y"
+    if panel.has_dates(name):
         return _date_ticks(low, high, most)
     values = _log_ticks(low, high, most) if axis.get_scale() == "log" else []
     if len(values) > 1:
         labels = _log_labels(values)
     else:
+        # There is no model of 1.5 terms, nor a bin of 0.5 rows.
+        is_whole = 2 <= high - low <= most and np.array_equal(
+            drawn := panel.values_along(name), drawn.round()
+        )
         for count in range(most, 1, -1):
-            even = MaxNLocator(count, steps=[1, 2, 5, 10]).tick_values(low, high)
+            even = MaxNLocator(count, steps=[1, 2, 5, 10], integer=is_whole).tick_values(low, high)
             labels = _even_labels(values := _within(even, low, high))
-            if not isinstance(axis, XAxis) or sum(map(len, labels)) <= most * ROOM:
+            if name == "y" or sum(map(len, labels)) <= most * ROOM:
                 break
     return Ticks(values, labels)
 

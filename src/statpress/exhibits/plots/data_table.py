@@ -13,7 +13,7 @@ from statpress.exhibits.dates import as_moment
 from statpress.exhibits.numbers import counted, num
 from statpress.exhibits.plots.plot import Panel, Plot
 from statpress.exhibits.table import Column, FormattedTable
-from statpress.exhibits.table_cells import formatted_cells
+from statpress.exhibits.text import formatted_cells
 
 MOST_ROWS, CURVE_ROWS, MOST_COLUMNS, MOST_TABLES = 50, 11, 12, 24
 _PERCENTILES = {"Least": 0, "5%": 5, "25%": 25, "Median": 50, "75%": 75, "95%": 95, "Greatest": 100}
@@ -37,10 +37,8 @@ class _PanelTables:
     def __init__(self, panel: Panel) -> None:
         self._panel = panel
         self._names = {"x": panel.x_label or "x", "y": panel.y_label or "y"}
-        self._noise = {}
-        for axis in "xy":
-            values = np.concatenate([[], *(mark.values_along(axis) for mark in panel.marks)])
-            self._noise[axis] = 0 if getattr(panel, f"{axis}_log") else _noise(values)
+        logs = {"x": panel.x_log, "y": panel.y_log}
+        self._noise = {k: 0 if log else _noise(panel.values_along(k)) for k, log in logs.items()}
 
     def tables(self) -> Iterator[FormattedTable]:
         lines = [one for m in self._panel.marks if isinstance(m, marks.Line) for one in _split(m)]

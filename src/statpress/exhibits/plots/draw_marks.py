@@ -10,13 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import PathPatch, Rectangle
 from matplotlib.path import Path
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from statpress.exhibits import marks
 from statpress.exhibits.plots import thinning
+from statpress.exhibits.plots.thinning import Floats
 from statpress.exhibits.style import COLOURS, DASHES
-
-Floats = NDArray[np.float64]
 
 MOST_MARKERS = 200
 MOST_NAMES = 12
@@ -62,14 +61,11 @@ def _points(mark: marks.Points, axes: Axes) -> None:
 
 @draw_mark.register
 def _line(mark: marks.Line, axes: Axes) -> None:
-    axes.plot(
-        _floats(mark.x),
-        _floats(mark.y),
-        **_style(mark),
-        linewidth=mark.width,
-        linestyle=_dashes(mark.dash),
-        drawstyle="steps-post" if mark.step else "default",
-    )
+    style: dict[str, Any] = _style(mark) | {
+        "linewidth": mark.width,
+        "linestyle": _dashes(mark.dash),
+    }
+    axes.plot(mark.x, mark.y, **style, drawstyle="steps-post" if mark.step else "default")
 
 
 @draw_mark.register
@@ -94,9 +90,7 @@ def _band(mark: marks.Band, axes: Axes) -> None:
 
 @draw_mark.register
 def _whiskers(mark: marks.Whiskers, axes: Axes) -> None:
-    x = _floats(mark.x)
-    ends = np.stack([_floats(mark.low), _floats(mark.high)], axis=1)
-    axes.plot(_joined(np.stack([x, x], axis=1)), _joined(ends), **_style(mark), linewidth=1.3)
+    axes.plot(_pairs(mark.x, mark.x), _pairs(mark.low, mark.high), **_style(mark), linewidth=1.3)
 
 
 @draw_mark.register
@@ -104,9 +98,8 @@ def _bins(mark: marks.Bins, axes: Axes) -> None:
     edges, heights = _floats(mark.edges), _floats(mark.heights)
     axes.stairs(heights, edges, fill=True, **_style(mark, 0.75 * mark.opacity), linewidth=0)
     if 1 < heights.size <= 100:
-        tops = np.minimum(heights[:-1], heights[1:])
-        x, y = np.stack([edges[1:-1]] * 2, axis=1), np.stack([0 * tops, tops], axis=1)
-        axes.plot(_joined(x), _joined(y), color=COLOURS["paper"], linewidth=0.8)
+        x, tops = edges[1:-1], np.minimum(heights[:-1], heights[1:])
+        axes.plot(_pairs(x, x), _pairs(0 * tops, tops), color=COLOURS["paper"], linewidth=0.8)
 
 
 @draw_mark.register
@@ -123,9 +116,8 @@ def _bars(mark: marks.Bars, axes: Axes) -> None:
 @draw_mark.register
 def _estimates(mark: marks.Estimates, axes: Axes) -> None:
     rows = np.arange(len(mark.names), dtype=float)
-    ends = np.stack([_floats(mark.low), _floats(mark.high)], axis=1)
     style: dict[str, Any] = _style(mark) | {"label": ""}
-    axes.plot(_joined(ends), _joined(np.stack([rows, rows], axis=1)), **style, linewidth=2)
+    axes.plot(_pairs(mark.low, mark.high), _pairs(rows, rows), **style, linewidth=2)
     axes.plot(_floats(mark.x), rows, "o", **_style(mark), markersize=7)
     axes.set_yticks(rows, mark.names)
     axes.set_ylim(len(rows) - 0.5, -0.5)
@@ -148,13 +140,8 @@ def _boxes(mark: marks.Boxes, axes: Axes) -> None:
 @draw_mark.register
 def _rug(mark: marks.Rug, axes: Axes) -> None:
     x = thinning.drawn_ticks(mark.x, log=axes.get_xscale() == "log")
-    axes.plot(
-        _joined(np.stack([x, x], axis=1)),
-        _joined(np.tile([0.0, 0.035], (x.size, 1))),
-        transform=axes.get_xaxis_transform(),
-        **_style(mark),
-        linewidth=1,
-    )
+    ticks = _pairs(x, x), np.tile([0, 0.035, np.nan], x.size)
+    axes.plot(*ticks, transform=axes.get_xaxis_transform(), **_style(mark), linewidth=1)
 
 
 @draw_mark.register
@@ -221,6 +208,10 @@ def _layered(axes: Axes, xs: Floats, ys: Floats, label: str, **style: Any) -> No
 def _joined(rows: Floats) -> Floats:
     """Joins the rows into one path, with a NaN for the gap after each."""
     return np.column_stack([rows, np.full(len(rows), np.nan)]).ravel()
+
+
+def _pairs(starts: ArrayLike, ends: ArrayLike) -> Floats:
+    return _joined(np.column_stack([starts, ends]))
 
 
 def _style(mark: marks.Mark, opacity: float | None = None) -> dict[str, Any]:

@@ -108,7 +108,8 @@ def matplotlib_figure(plot: Plot) -> Figure:
             for handle, name in zip(*axes.get_legend_handles_labels(), strict=True)
         }
         if legend:
-            figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=3)
+            fitting = min(3, max(1, int(13 * size[0]) // (8 + max(map(len, legend)))))
+            figure.legend(legend.values(), legend, loc="outside upper center", ncols=fitting)
         notes = [note for p in plot.panels for mark in p.marks for note in thinning_notes(mark, p)]
         notes += [panel.note for panel in plot.panels if panel.note]
         if notes:
@@ -164,8 +165,8 @@ def _draw_panel(
     if panel.x_names:
         axes.set_xticks(range(len(panel.x_names)), panel.x_names)
         axes.set_xlim(-0.6, len(panel.x_names) - 0.4)
-    across = choose_ticks(axes.xaxis, 7 if width == WIDE[0] else 5, panel.has_dates("x"))
-    return across, choose_ticks(axes.yaxis, 6, panel.has_dates("y"))
+    across = choose_ticks(axes.xaxis, 7 if width == WIDE[0] else 5, panel)
+    return across, choose_ticks(axes.yaxis, 6, panel)
 
 
 def _grid(panel: Panel) -> str:

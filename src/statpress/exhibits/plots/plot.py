@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from statpress.errors import StatpressError
 from statpress.exhibits.dates import as_days
@@ -81,6 +82,10 @@ class Panel:
     def has_dates(self, axis: str) -> bool:
         """Whether the "x" or the "y" axis is one of dates."""
         return any(axis in mark.dated for mark in self.marks)
+
+    def values_along(self, axis: str) -> NDArray[np.float64]:
+        """Returns the coordinates that all the marks reach on the "x" or the "y" axis."""
+        return np.concatenate([[], *(mark.values_along(axis) for mark in self.marks)])
 
     @property
     def named_rows(self) -> list[Bars | Estimates]:
@@ -202,7 +207,7 @@ def _range(panels: list[Panel], axis: str) -> Limits:
     for panel in panels:
         low, high = getattr(panel, f"{axis}_limits")
         log = getattr(panel, f"{axis}_log")
-        values = np.concatenate([[], *(mark.values_along(axis) for mark in panel.marks)])
+        values = panel.values_along(axis)
         values = values[np.isfinite(values) & ((values > 0) | (not log))]
         if not values.size:
             return low, high

@@ -133,8 +133,5 @@ def _with_same_limits(frames: Sequence[Panel]) -> Sequence[Panel]:
 
 
 def _widest(limits: list[Limits]) -> Limits:
-    lows, highs = ([end for end in ends if end is not None] for ends in zip(*limits, strict=True))
-    return (
-        min(lows) if len(lows) == len(limits) else None,
-        max(highs) if len(highs) == len(limits) else None,
-    )
+    lows, highs = zip(*limits, strict=True)
+    return None if None in lows else min(lows), None if None in highs else max(highs)

@@ -13,8 +13,7 @@ from statpress.exhibits.result import Result
 from statpress.exhibits.table import FormattedTable
 from statpress.exhibits.tabulate import table
 from statpress.models.adapters.null_distributions import Null, chi_squared, f_distribution
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import p_phrase, statistic_text
+from statpress.models.regression.inference import estimate, p_phrase, statistic_text
 
 _HEADINGS = {"df_resid": "Residual df", "sse": "SSE", "deviance": "Deviance", "df": "df"}
 _HEADINGS |= {"sum_sq": "Sum of squares", "mean_sq": "Mean square", "chi2": "χ²", "f": "F"}

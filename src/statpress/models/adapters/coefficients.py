@@ -1,40 +1,20 @@
-"""The table and the plot of a model's terms, from a tidy frame of any of the usual columns."""
+"""Estimates within their intervals: the plot of a model's terms, and Tukey's comparisons."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from statpress.exhibits.marks import Bars, Estimates, Rule
-from statpress.exhibits.numbers import counted, listed, pvalue, sig
+from statpress.exhibits.numbers import counted, listed, sig
 from statpress.exhibits.plots.plot import Panel, Plot
+from statpress.exhibits.result import Result
 from statpress.exhibits.table import FormattedTable
-from statpress.exhibits.tabulate import table
-from statpress.models.formula.encoding import INTERCEPT
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import level_name, statistic_text
+from statpress.models.formula.encoding import INTERCEPT, level_text
+from statpress.models.regression.inference import level_name, terms_table
 
 MOST_DRAWN, MOST_DESCRIBED = 30, 6
-
-
-def terms_table(
-    tidy: pd.DataFrame,
-    title: str,
-    notes: list[str],
-    level: float = 0.95,
-    **headings: str,
-) -> FormattedTable:
-    """Format the columns that `tidy` has. `headings` renames those whose name depends on it."""
-    ends = {f"conf_{end}": f"{level_name(level)} {end}" for end in ("low", "high")}
-    names = {"term": "Term", "estimate": "Estimate", "std_error": "Std. error", "p_value": "p"}
-    names |= ends | headings
-    formats = {"statistic": statistic_text, "p_value": pvalue}
-    digits: dict[Any, Any] = {
-        names[k]: formats.get(k, estimate) for k in tidy.columns if k != "term"
-    }
-    shown = tidy.rename(columns=names).set_index(names["term"])
-    return table(shown, digits=digits, title=title, notes=notes, max_rows=200)
 
 
 def terms_plot(
@@ -74,3 +54,46 @@ def exponentiated(tidy: pd.DataFrame) -> pd.DataFrame:
     """Turn coefficients and their intervals into ratios. A standard error has no such form."""
     columns = {k: np.exp(tidy[k]) for k in ("estimate", "conf_low", "conf_high") if k in tidy}
     return tidy.assign(**columns).drop(columns="std_error", errors="ignore")
+
+
+def pairwise(obj: Any) -> "Pairwise":
+    if hasattr(obj, "groupsunique"):
+        names, level = list(map(level_text, obj.groupsunique.tolist())), 1 - obj.alpha
+        first, second = np.triu_indices(len(names), 1)
+        columns = [obj.meandiffs, *obj.confint.T, obj.pvalues]
+    else:
+        names, level = [f"Sample {at + 1}" for at in range(len(obj.statistic))], 0.95
+        first, second = np.triu_indices(len(names), 1)
+        squares = [obj.statistic, *obj.confidence_interval(level), obj.pvalue]
+        columns = [each[second, first] for each in squares]
+    terms = [f"{names[b]} − {names[a]}" for a, b in zip(first, second, strict=True)]
+    headings = ["term", "estimate", "conf_low", "conf_high", "p_value"]
+    return Pairwise(pd.DataFrame(dict(zip(headings, [terms, *columns], strict=True))), level)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pairwise(Result):
+    """Differences in means, whose intervals hold all together at the confidence `level`."""
+
+    _rows: pd.DataFrame
+    level: float
+
+    def tidy(self) -> pd.DataFrame:
+        return self._rows.copy()
+
+    def glance(self) -> pd.DataFrame:
+        differing = int((self._rows["p_value"] < 1 - self.level).sum())
+        return pd.DataFrame(
+            [{"pairs": len(self._rows), "differing": differing, "level": self.level}]
+        )
+
+    def summary(self) -> FormattedTable:
+        note = "The intervals and p-values allow for comparing every pair."
+        title = "Tukey's comparisons of means"
+        return terms_table(
+            self._rows, title, [note], self.level, term="Pair", estimate="Difference"
+        )
+
+    def plot(self) -> Plot:
+        subject = "Differences in means, with Tukey's simultaneous intervals"
+        return terms_plot(self._rows, subject, "Difference in means", self.level)

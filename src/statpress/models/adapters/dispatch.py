@@ -6,7 +6,7 @@ from typing import Any
 from statpress.errors import StatpressError
 from statpress.exhibits.result import Result, is_foreign
 from statpress.models.adapters.anova_table import from_statsmodels
-from statpress.models.adapters.pairwise import pairwise
+from statpress.models.adapters.coefficients import pairwise
 from statpress.models.adapters.scikit_learn import EstimatorFit
 from statpress.models.adapters.scipy_tests import hypothesis_test
 from statpress.models.adapters.statsmodels_checks import UntrustedFit

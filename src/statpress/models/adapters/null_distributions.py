@@ -88,10 +88,8 @@ class Null:
         self, low: float, high: float, observed: float, alternative: str, label: str
     ) -> list[Mark]:
         values, chances = self._chances()
-        extreme, shown = (
-            self._is_extreme(values, observed, alternative),
-            (values >= low) & (values <= high),
-        )
+        extreme = self._is_extreme(values, observed, alternative)
+        shown = (values >= low) & (values <= high)
         edges = np.append(values[shown], values[shown][-1] + 1) - 0.5
         return [
             Bins(edges, (chances * ~extreme)[shown], label=self._label),

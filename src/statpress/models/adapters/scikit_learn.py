@@ -14,15 +14,15 @@ from statpress.exhibits.plots.plot import Plot, beside
 from statpress.exhibits.table import FormattedTable
 from statpress.exhibits.tabulate import table
 from statpress.models.adapters import classification, searches
-from statpress.models.adapters.coefficients import exponentiated, terms_plot, terms_table
+from statpress.models.adapters.coefficients import exponentiated, terms_plot
 from statpress.models.adapters.statsmodels_checks import UntrustedFit
 from statpress.models.arguments import check_choice
 from statpress.models.formula.columns import Data, as_frame
 from statpress.models.formula.design import Design
 from statpress.models.formula.encoding import INTERCEPT, level_text
 from statpress.models.plots.effects import Effects
-from statpress.models.regression.fit import estimate
 from statpress.models.regression.fit_plots import design_effects, observed_against_fitted
+from statpress.models.regression.inference import estimate, terms_table
 from statpress.models.regression.model import Model
 from statpress.numerics.arrays import Floats
 
@@ -129,10 +129,8 @@ class EstimatorFit(Model):
             y, fitted = (self._scored[name].to_numpy() for name in ("observed", "fitted"))
             row["n"] = len(y)
             if self._classes is None:
-                row |= {
-                    "r2": 1 - np.mean((y - fitted) ** 2) / y.var(),
-                    "mse": np.mean((y - fitted) ** 2),
-                }
+                mse = np.mean((y - fitted) ** 2)
+                row |= {"r2": 1 - mse / y.var(), "mse": mse}
             else:
                 row["accuracy"] = np.mean(y == fitted)
                 if len(self._classes) == 2 and self._curves:
@@ -181,12 +179,7 @@ class EstimatorFit(Model):
         return table(scores, title=title, notes=notes[:1])
 
     def curve(self) -> Plot | None:
-        effects = self._effects
-        return (
-            effects.plot()
-            if effects and len(effects.numeric) == effects.inputs.shape[1] == 1
-            else None
-        )
+        return self._effects.curve() if self._effects else None
 
     def plot(
         self, kind: PlotKind | None = None, *, by: str | None = None, x: str | None = None
@@ -321,10 +314,8 @@ class EstimatorFit(Model):
             return None
         y, name = self._scored["observed"].to_numpy(), str(getattr(self._y, "name", None) or "y")
         if self._classes is not None:
-            y, name = (
-                y == self._classes[1],
-                f"Probability of {name} = {level_text(self._classes[1])}",
-            )
+            y = y == self._classes[1]
+            name = f"Probability of {name} = {level_text(self._classes[1])}"
         if self._design:
             own = design_effects(self._design, self._name, np.asarray)
             inputs, factors = own.inputs, own.factors
@@ -333,14 +324,10 @@ class EstimatorFit(Model):
                 self._x if hasattr(self._x, "columns") else pd.DataFrame(self._x).add_prefix("x")
             )
             factors = frozenset(k for k in inputs.columns if inputs[k].dtype.kind not in "fiu")
-        return Effects(
-            inputs,
-            factors,
-            y.astype(float),
-            name,
-            self._name,
-            lambda r: self._mean(self._features(r)),
-        )
+        return Effects(inputs, factors, y.astype(float), name, self._name, self._mean_at)
+
+    def _mean_at(self, rows: pd.DataFrame) -> Floats:
+        return self._mean(self._features(rows))
 
     def _fit_plot(self, x: str | None, by: str | None) -> Plot:
         effects, rows = self._effects, self._scored

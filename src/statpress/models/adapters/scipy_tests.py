@@ -28,8 +28,7 @@ from statpress.models.adapters.null_distributions import (
     student,
 )
 from statpress.models.arguments import check_level
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import level_name
+from statpress.models.regression.inference import estimate, level_name
 from statpress.models.regression.model import Model
 
 _NAMES = {
@@ -171,10 +170,10 @@ def hypothesis_test(obj: Any, data: tuple[Any, ...]) -> HypothesisTest:
         test = _with_t(replace(test, estimate=float(obj.slope), estimated="Slope"), test.statistic)
     elif kind == "Chi2ContingencyResult":
         least = obj.expected_freq.min()
-        notes = [f"An expected count is only {num(least, 1)}, so p is a rough one."] * int(
-            least < 5
-        )
-        return replace(test, df=float(obj.dof), _notes=tuple(notes)).under(chi_squared(obj.dof))
+        if least < 5:
+            note = f"An expected count is only {num(least, 1)}, so p is a rough one."
+            test = replace(test, _notes=(note,))
+        return replace(test, df=float(obj.dof)).under(chi_squared(obj.dof))
     return _recovered(test)
 
 

@@ -11,7 +11,7 @@ from statpress.exhibits.numbers import counted, sig
 from statpress.exhibits.plots.plot import Panel, Plot
 from statpress.exhibits.table import Column, FormattedTable
 from statpress.models.plots.grids import axis_column, axis_places, point_name
-from statpress.models.regression.fit import estimate
+from statpress.models.regression.inference import estimate
 
 MOST_SHOWN = 20
 

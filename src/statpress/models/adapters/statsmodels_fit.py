@@ -14,13 +14,17 @@ from statpress.exhibits.marks import Line
 from statpress.exhibits.numbers import counted, listed, num, plain
 from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.table import FormattedTable
-from statpress.models.adapters.coefficients import exponentiated, terms_plot, terms_table
+from statpress.models.adapters.coefficients import exponentiated, terms_plot
 from statpress.models.adapters.statsmodels_checks import require_trusted
 from statpress.models.arguments import check_choice, check_level
 from statpress.models.formula.encoding import INTERCEPT, level_text
 from statpress.models.plots.effects import Effects, uncapitalised
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import level_name, p_phrase, statistic_text
+from statpress.models.regression.inference import (
+    estimate,
+    least_squares_notes,
+    level_name,
+    terms_table,
+)
 from statpress.models.regression.model import Likelihood, Model
 from statpress.numerics.arrays import Floats
 
@@ -98,6 +102,12 @@ class StatsmodelsFit(Model):
         return len(self._exog)
 
     @property
+    def offset(self) -> Floats:
+        """Each row's offset, with the logarithm of its exposure."""
+        shifts = (getattr(self.fit.model, name, None) for name in ("offset", "exposure"))
+        return sum((each for each in shifts if each is not None), np.zeros(self.n))
+
+    @property
     def coef(self) -> "pd.Series[float]":
         return self.tidy().set_index("term")["estimate"]
 
@@ -162,11 +172,7 @@ class StatsmodelsFit(Model):
 
     def curve(self) -> Plot | None:
         effects = self._effects(None)
-        return (
-            effects.plot()
-            if effects and len(effects.numeric) == effects.inputs.shape[1] == 1
-            else None
-        )
+        return effects.curve() if effects else None
 
     def plot(
         self,
@@ -189,11 +195,8 @@ class StatsmodelsFit(Model):
             raise StatpressError("this model has no fitted curve to draw", 'use plot("terms")')
         subject = f"The {self._heading.lower()}s of the {uncapitalised(self.method)} fit"
         terms = self.tidy(level)
-        terms = (
-            terms
-            if self._kind == "MNLogit" or self.family == "Mixture"
-            else terms.iloc[: self._exog.shape[1]]
-        )
+        if self._kind != "MNLogit" and self.family != "Mixture":
+            terms = terms.iloc[: self._exog.shape[1]]
         return terms_plot(terms, subject, self._heading, level, ratios=self.ratios)
 
     @property
@@ -242,14 +245,9 @@ class StatsmodelsFit(Model):
             rows += f", after dropping {counted(len(frame) - self.n, 'row')}"
         notes, freedom = [f"{rows}."], f"{counted(fit.df_resid, 'degree')} of freedom"
         if "r2" in row:
-            notes[0] += f" Residual standard error {estimate(row['sigma'])} on {freedom}."
-            about = "" if fit.model.k_constant else " (about zero, since there is no intercept)"
-            notes.append(f"R² {num(row['r2'], 4)}, adjusted {num(row['adj_r2'], 4)}{about}.")
-            if math.isfinite(row["f"]):
-                test = (
-                    f"F({plain(fit.df_model)}, {plain(fit.df_resid)}) = {statistic_text(row['f'])}"
-                )
-                notes[-1] += f" {test}, {p_phrase(row['f_p'])}."
+            row["df_model"] = fit.df_model
+            error, overall = least_squares_notes(row, fit.model.k_constant)
+            notes = [f"{rows}. {error}", overall]
         elif "deviance" in row:
             notes[0] += (
                 f" Deviance {num(row['deviance'])} on {freedom}; null {num(row['null_deviance'])}."
@@ -329,8 +327,7 @@ class StatsmodelsFit(Model):
             )
 
         y, name = np.asarray(model.endog, dtype=float), self._response_name
-        shifts = [getattr(model, each, None) for each in ("offset", "exposure")]
-        if np.any(shift := sum(each for each in shifts if each is not None)):
+        if np.any(shift := self.offset):
             # A prediction for new rows has no offset, so the points must lose theirs.
             if self.link != "Log":
                 return None

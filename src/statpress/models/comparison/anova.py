@@ -83,10 +83,9 @@ def _read(model: Any) -> _Nestable:
         name = "an exact fit" if isinstance(model, OLS) else f"a {kind or type(model).__name__}"
         hint = "pass least-squares fits, or statsmodels' GLM, Logit, Probit or Poisson"
         raise StatpressError(f"{name} has no analysis of variance", hint)
-    fit, own, ones = model.fit, model.fit.model, np.ones(model.n)
-    weights = getattr(own, "iweights", getattr(own, "weights", 1)) * ones
-    shifts = [getattr(own, name, None) for name in ("offset", "exposure")]
-    rows = [own.endog, weights, sum(each for each in shifts if each is not None) * ones]
+    fit, own = model.fit, model.fit.model
+    weights = getattr(own, "iweights", getattr(own, "weights", 1)) * np.ones(model.n)
+    rows = [own.endog, weights, model.offset]
     family, scale = f"{model.family} {model.link}", None if fit.scale == 1 else fit.scale
     if kind in ("OLS", "WLS"):
         family, misfit, scale = "", fit.ssr, fit.scale

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -183,7 +182,7 @@ def _multiples(sample: Sample, width: float) -> Floats:
 
 def _given_edges(sample: Sample, bins: ArrayLike) -> Floats:
     edges = as_numbers(bins, "bins").copy()
-    rising = edges.ndim == 1 and len(edges) > 1 and all(a < b for a, b in pairwise(edges))
+    rising = edges.ndim == 1 and len(edges) > 1 and (edges[1:] > edges[:-1]).all()
     if not rising or not np.isfinite(edges).all():
         raise StatpressError(
             "the edges of bins must be two or more finite numbers, each above the last",

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from statpress.errors import StatpressError, suggest
+from statpress.errors import StatpressError
 from statpress.exhibits import english
 from statpress.exhibits.marks import Line, Rug
 from statpress.exhibits.numbers import finely, plain, sig
 from statpress.exhibits.plots.plot import Panel, Plot
 from statpress.exhibits.table import Column, FormattedTable
-from statpress.models.arguments import positive
+from statpress.models.arguments import check_choice, positive
 from statpress.models.distributions.sample import Estimate, Sample, as_numbers, at_each, read_sample
 from statpress.numerics.arrays import Floats
 from statpress.numerics.density.bandwidths import RULES
@@ -66,8 +66,7 @@ def kde(
     0.3989
     """
     sample = read_sample(x)
-    if not isinstance(kernel, str) or kernel not in KERNELS:
-        raise StatpressError(f"there is no kernel {kernel!r}", suggest(kernel, KERNELS))
+    check_choice(kernel, KERNELS, "kernel")
     shape = KERNELS[kernel]
     rule = None
     if half_width is not None:
@@ -162,10 +161,7 @@ class Kde(Estimate):
     def _curve_points(self) -> Floats:
         sample = self._sample
         room = min(3.5 * self.bandwidth, 1.25 * self.half_width)
-        start, stop = (
-            max(sample.low - room, self.bounds[0]),
-            min(sample.high + room, self.bounds[1]),
-        )
+        start, stop = np.clip([sample.low - room, sample.high + room], *self.bounds)
         x = np.linspace(start, stop, CURVE_POINTS)
         fine = self.bandwidth / 4
         if x[1] - x[0] > fine:
@@ -181,8 +177,7 @@ class Kde(Estimate):
 
 
 def _by_rule(sample: Sample, rule: str | None) -> tuple[str, float]:
-    if rule is not None and rule not in RULES:
-        raise StatpressError(f"there is no bandwidth rule {rule!r}", suggest(rule, RULES))
+    check_choice("sj" if rule is None else rule, RULES, "bandwidth rule")
     sample.require_spread("a bandwidth", "give the bandwidth as a number")
     bandwidth = RULES[rule or "sj"](sample.ordered)
     # At 0.7 of the step, the ripple from one value to the next is about 0.01% of the height.

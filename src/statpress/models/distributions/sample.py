@@ -15,7 +15,7 @@ from statpress.errors import StatpressError
 from statpress.exhibits import english
 from statpress.exhibits.numbers import counted
 from statpress.exhibits.result import Result
-from statpress.numerics.arrays import Floats
+from statpress.numerics.arrays import Floats, spaced
 from statpress.numerics.density.rounding import Lattice, rounding_lattice
 
 # Differences and squares of larger values would overflow.
@@ -59,7 +59,7 @@ class Sample:
 
         Both ends of every wide gap are among them, so no outlier is passed over.
         """
-        by_rank = np.linspace(0, len(self) - 1, min(count, len(self))).round().astype(int)
+        by_rank = spaced(len(self), count)
         by_size = np.searchsorted(self.ordered, np.linspace(self.low, self.high, count))
         picked = np.concatenate([by_rank, by_size, np.maximum(by_size - 1, 0)])
         return np.unique(self.ordered[picked])

@@ -106,6 +106,12 @@ class Design:
         names = (":".join(map(str, term)) for term in self.formula.terms)
         return {name: range(*span) for name, span in zip(names, pairwise(ends), strict=True)}
 
+    def part(self, rows: Indices | slice, formula: Formula | None = None) -> "Design":
+        """The design of some of its rows, perhaps for another formula."""
+        wanted = np.full(len(self.frame), np.nan)
+        wanted[self.kept[rows]] = 1
+        return build_design(formula or self.formula, self.frame, also_needed=[wanted])
+
     def curve(self) -> tuple[Floats, Floats]:
         """Points across the range of `only_predictor`, and the matrix at them."""
         (name,) = self.formula.inputs
@@ -235,16 +241,8 @@ def build_design(
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
         raise StatpressError(f"two terms are both called {twice!r}", "rename that column")
-    return Design(
-        frozen(response.copy()),
-        frozen(matrix),
-        tuple(names),
-        kept,
-        frame,
-        columns,
-        encoder,
-        classes,
-    )
+    arrays = frozen(response.copy()), frozen(matrix)
+    return Design(*arrays, tuple(names), kept, frame, columns, encoder, classes)
 
 
 def _before_dropping(

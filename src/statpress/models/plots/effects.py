@@ -52,6 +52,10 @@ class Effects:
         count = len(self.inputs.columns)
         return 1 <= count <= 2 and len(self.numeric) <= 1
 
+    def curve(self) -> Plot | None:
+        """Draw the fit, if its only predictor is a number."""
+        return self.plot() if len(self.numeric) == self.inputs.shape[1] == 1 else None
+
     def plot(self, x: str | None = None, by: str | None = None) -> Plot:
         """Draw the fit along `x` for each group of `by`, with other predictors held constant."""
         for name in filter(None, [x, by]):

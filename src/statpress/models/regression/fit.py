@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statpress.exhibits.numbers import sig
 from statpress.exhibits.plots.plot import Plot
 from statpress.models.formula.columns import Data, as_frame
 from statpress.models.formula.design import Design
@@ -166,7 +165,3 @@ def total_squares(design: Design, weights: Floats | None = None) -> float:
         y = y - y[0]
         y -= np.average(y, weights=weights)
     return float(y @ (y if weights is None else weights * y))
-
-
-def estimate(value: float) -> str:
-    return sig(value, 4)

@@ -57,22 +57,12 @@ def band_plot(
     """Plots a fitted curve in its confidence band, its prediction band or both."""
     x, matrix = design.curve()
     ends = intervals(matrix, level)
-    styles: list[tuple[str, str, Colour]] = [
-        ("prediction", "pred", "grey"),
-        ("confidence", "conf", "orange"),
-    ]
-    bands = [
-        Band(
-            x,
-            ends[f"{key}_low"],
-            ends[f"{key}_high"],
-            colour=colour,
-            label=f"{level_name(level)} {kind} band"
-            + (" at weight 1" if weighted and key == "pred" else ""),
-        )
-        for kind, key, colour in styles
-        if band in (kind, "both")
-    ]
+    bands = []
+    for kind in ("prediction", "confidence") if band == "both" else (band,):
+        key, label = kind[:4], f"{level_name(level)} {kind} band"
+        label += " at weight 1" if weighted and key == "pred" else ""
+        colour: Colour = "grey" if key == "pred" else "orange"
+        bands.append(Band(x, ends[f"{key}_low"], ends[f"{key}_high"], colour=colour, label=label))
     return curve_plot(design, lambda _: ends["fitted"], method, bands)
 
 

@@ -11,10 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError, suggest
-from statpress.exhibits.numbers import counted, num, pvalue, sig
+from statpress.exhibits.numbers import num, sig
 from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.table import FormattedTable
-from statpress.exhibits.tabulate import table
 from statpress.models.arguments import check_choice
 from statpress.models.formula.columns import Data, as_frame, name_rows, row_values
 from statpress.models.formula.design import Design, build_design
@@ -23,15 +22,14 @@ from statpress.models.formula.identification import (
     require_varying_response,
     too_few_rows,
 )
-from statpress.models.regression.fit import Fit, estimate, total_squares
+from statpress.models.regression.fit import Fit, total_squares
 from statpress.models.regression.fit_plots import BANDS, band_plot, design_effects, diagnostic_plots
 from statpress.models.regression.inference import (
-    f_p_value,
+    least_squares_notes,
     level_name,
-    p_phrase,
-    statistic_text,
     t_multiplier,
     t_p_values,
+    terms_table,
 )
 from statpress.models.regression.model import Likelihood
 from statpress.numerics.arrays import Floats
@@ -181,7 +179,9 @@ class OLS(Fit):
 
     @property
     def f_p(self) -> float:
-        return f_p_value(self.f, self.df_model, self.df_resid)
+        from scipy.special import fdtrc
+
+        return float(fdtrc(self.df_model, self.df_resid, self.f))
 
     @property
     def log_likelihood(self) -> float:
@@ -252,20 +252,9 @@ class OLS(Fit):
         return self._statistics([*names.split(), "condition_number"])
 
     def summary(self, level: float = 0.95) -> FormattedTable:
-        low, high = (f"{level_name(level)} {end}" for end in ("low", "high"))
-        terms = self.tidy(level).set_index("term").rename_axis("Term")
-        terms.columns = ["Estimate", "Std. error", "t", "p", low, high]
-        digits = {"Estimate": estimate, "Std. error": estimate, low: estimate, high: estimate}
-        digits |= {"t": statistic_text, "p": pvalue}
-        if self.is_exact:
-            terms, digits = terms[["Estimate"]], {"Estimate": estimate}
-        return table(
-            terms,
-            digits=digits,
-            title=f"{self.method}: {self.formula}",
-            notes=self._notes(),
-            max_rows=len(terms),
-        )
+        terms = self.tidy(level)[["term", "estimate"] if self.is_exact else slice(None)]
+        title = f"{self.method}: {self.formula}"
+        return terms_table(terms, title, self._notes(), level, len(terms), statistic="t")
 
     def plot(
         self,
@@ -330,20 +319,13 @@ class OLS(Fit):
     def _notes(self) -> list[str]:
         if self.is_exact:
             return [f"{self.design.rows_note} The fit is exact, so there is no error to estimate."]
-        notes = [
-            f"{self.design.rows_note} Residual standard error {estimate(self.sigma)} on "
-            f"{counted(self.df_resid, 'degree')} of freedom.",
-            f"R² {num(self.r2, 4)}, adjusted {num(self.adj_r2, 4)}"
-            + (". " if self.design.intercept else " (about zero, since there is no intercept). "),
-            f"AIC {num(self.aic, 1)}, BIC {num(self.bic, 1)}. "
-            f"Condition number {sig(self.condition_number)}.",
-        ]
-        if math.isfinite(self.f):
-            notes[1] += f"F({self.df_model}, {self.df_resid}) = {statistic_text(self.f)}, "
-            notes[1] += f"{p_phrase(self.f_p)}."
+        error, overall = least_squares_notes(row := self.glance().iloc[0], self.design.intercept)
+        criteria = f"AIC {num(self.aic, 1)}, BIC {num(self.bic, 1)}."
+        condition = f"Condition number {sig(row['condition_number'])}."
+        notes = [f"{self.design.rows_note} {error}", overall, f"{criteria} {condition}"]
         if self.robust:
             notes.append("Standard errors, intervals and tests are HC3's, for unequal variances.")
-        return [note.strip() for note in notes]
+        return notes
 
     def _bands(
         self, matrix: Floats, level: float, weights: Floats | float = 1.0

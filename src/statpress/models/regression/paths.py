@@ -18,17 +18,12 @@ from statpress.exhibits.tabulate import table
 from statpress.models.formula.columns import Data, as_frame
 from statpress.models.formula.design import Design, build_design
 from statpress.models.formula.identification import naming_columns
-from statpress.models.plots.grids import axis_order
-from statpress.models.regression.fit import estimate, term_index
+from statpress.models.plots.grids import axis_order, point_name
+from statpress.models.regression.fit import term_index
+from statpress.models.regression.inference import estimate
 from statpress.models.regression.penalised import method_name
-from statpress.models.regression.penalties import (
-    AUTO,
-    PenaltyGrid,
-    PenaltyOptions,
-    name_point,
-    read_grid,
-)
-from statpress.numerics.arrays import Floats
+from statpress.models.regression.penalties import AUTO, PenaltyGrid, PenaltyOptions, read_grid
+from statpress.numerics.arrays import Floats, spaced
 from statpress.numerics.penalised.degrees_of_freedom import degrees_of_freedom, gcv
 from statpress.numerics.penalised.elastic_net import solve_grid
 from statpress.numerics.penalised.lasso_knots import lasso_knots
@@ -162,11 +157,8 @@ def _path(
         raise StatpressError(
             "a path varies one penalty", "give a list for one, and a single number for the other"
         )
-    if (
-        list(given) == ["l1"]
-        and isinstance(given["l1"], str)
-        and len(design.names) <= KNOTS_IN_GRID
-    ):
+    is_automatic_lasso = list(given) == ["l1"] and isinstance(given["l1"], str)
+    if is_automatic_lasso and len(design.names) <= KNOTS_IN_GRID:
         knots = [knot.l1 for knot in lasso_knots(problem)]
         beyond = [l1 / 2 for l1 in knots[-1:] if l1 < grid.axes["l1"][-1]]
         grid = PenaltyGrid({"l1": np.union1d(grid.axes["l1"], [*knots, *beyond])[::-1]})
@@ -236,15 +228,14 @@ class CoefficientPath(Result):
     def summary(self) -> FormattedTable:
         count, scores = len(self._b), self.gcv
         lowest = int(scores.to_numpy().argmin())
-        spaced = np.linspace(0, count - 1, min(count, ROWS_SHOWN)).round().astype(int)
-        rows = np.union1d(spaced, [lowest])
+        rows = np.union1d(spaced(count, ROWS_SHOWN), [lowest])
         shown = pd.concat(
             [self.coef.iloc[:, : TERMS_SHOWN + 1], self.df, scores.rename("GCV")], axis=1
         )
         shown = shown.iloc[rows].set_axis([plain(value, 4) for value in self._index[rows]])
         notes = [
             f"{self.design.rows_note} In the penalty, {self._options.describe(self.design)}.",
-            f"GCV is lowest at {name_point({self.penalty: self._index[lowest]})}.",
+            f"GCV is lowest at {point_name({self.penalty: self._index[lowest]})}.",
         ]
         if len(rows) < count or len(self.design.names) > TERMS_SHOWN + 1:
             terms = len(self.design.names)
@@ -253,7 +244,7 @@ class CoefficientPath(Result):
                 f"and {min(terms, TERMS_SHOWN + 1)} of {counted(terms, 'term')}."
             )
         fixed = {name: each[0] for name, each in self._grid.axes.items() if name != self.penalty}
-        at = f" at {name_point(fixed)}" if fixed else ""
+        at = f" at {point_name(fixed)}" if fixed else ""
         title = f"{method_name(self._grid)} path{at}: {self.design.formula.text}"
         return table(shown.rename_axis(self.penalty), digits=estimate, title=title, notes=notes)
 

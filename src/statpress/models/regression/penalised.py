@@ -15,8 +15,10 @@ from statpress.exhibits.tabulate import table
 from statpress.models.formula.columns import Data
 from statpress.models.formula.design import Design, build_design
 from statpress.models.formula.identification import naming_columns
-from statpress.models.regression.fit import Fit, estimate
-from statpress.models.regression.penalties import PenaltyGrid, PenaltyOptions, name_point, read_grid
+from statpress.models.plots.grids import point_name
+from statpress.models.regression.fit import Fit
+from statpress.models.regression.inference import estimate
+from statpress.models.regression.penalties import PenaltyGrid, PenaltyOptions, read_grid
 from statpress.numerics.arrays import Floats
 from statpress.numerics.penalised.degrees_of_freedom import (
     degrees_of_freedom,
@@ -195,7 +197,7 @@ class PenalisedFit(Fit):
     @property
     def penalty(self) -> str:
         """The penalty as it was given: `l2 = 10`, or `alpha = 2 and l1_ratio = 0.5`."""
-        return name_point({name: values[0] for name, values in self._grid.axes.items()})
+        return point_name({name: values[0] for name, values in self._grid.axes.items()})
 
     @cached_property
     def df(self) -> float:

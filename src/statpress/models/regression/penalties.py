@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from statpress.errors import StatpressError
-from statpress.exhibits.numbers import listed, plain
 from statpress.models.arguments import true_or_false
 from statpress.models.formula.design import Design
 from statpress.models.formula.identification import require_varying_response
@@ -99,10 +98,6 @@ def read_grid(problem: PenalisedProblem, **given: object) -> PenaltyGrid:
     for name in automatic:
         axes[name] = _automatic(name, problem, axes)
     return PenaltyGrid({name: axes[name] for name in given})
-
-
-def name_point(point: Mapping[str, float]) -> str:
-    return listed((f"{name} = {plain(value, 4)}" for name, value in point.items()), "and")
 
 
 def _require_one_scale(names: set[str]) -> None:

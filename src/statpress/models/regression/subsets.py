@@ -104,12 +104,10 @@ class SubsetSearch:
 
     def fit(self, terms: list[int]) -> OLS:
         """Fit these terms to the design's rows."""
-        formula, kept = self.design.formula, np.full(len(self.design.frame), np.nan)
-        kept[self.design.kept] = 1
+        formula = self.design.formula
         chosen = tuple(formula.terms[term] for term in terms)
         text = f"{formula.response} ~ {' + '.join(':'.join(map(str, t)) for t in chosen) or 1}"
-        smaller = replace(formula, text=text, terms=chosen)
-        return fit_ols(build_design(smaller, self.design.frame, also_needed=[kept]))
+        return fit_ols(self.design.part(slice(None), replace(formula, text=text, terms=chosen)))
 
     @cached_property
     def _columns(self) -> list[range]:

@@ -18,8 +18,7 @@ from statpress.exhibits.plots.plot import Panel, Plot
 from statpress.exhibits.table import FormattedTable
 from statpress.exhibits.tabulate import table
 from statpress.models.arguments import Seed, check_choice, check_level, generator
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import level_name
+from statpress.models.regression.inference import estimate, level_name
 from statpress.models.simulation.simulated import Simulated, histogram_of, require_defined
 from statpress.models.simulation.statistic import (
     Function,
@@ -102,10 +101,6 @@ class Bootstrap(Simulated):
     def estimate(self) -> float:
         """The statistic of the original sample."""
         return self._statistic.observed
-
-    @property
-    def se(self) -> float:
-        return float(self._defined.std(ddof=1))
 
     @property
     def bias(self) -> float:

@@ -27,8 +27,7 @@ from statpress.models.formula.columns import (
 )
 from statpress.models.formula.design import formula_for
 from statpress.models.formula.encoding import computed, level_text
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import p_phrase
+from statpress.models.regression.inference import estimate, p_phrase
 from statpress.models.simulation.simulated import Simulated, histogram_of, require_defined
 from statpress.models.simulation.statistic import (
     Function,
@@ -228,10 +227,7 @@ class Permutation(Simulated):
             pd.DataFrame([row]),
             digits={"Observed": estimate, "p": pvalue},
             title=f"Permutation test of {self.formula}, in {self._shuffles}",
-            notes=[
-                named + _SIDES[self.alternative],
-                *self._all_notes,
-            ],
+            notes=[named + _SIDES[self.alternative], *self._all_notes],
         )
 
     def plot(self) -> Plot:

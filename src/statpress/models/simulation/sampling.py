@@ -21,8 +21,7 @@ from statpress.models.arguments import (
     true_or_false,
     whole_number,
 )
-from statpress.models.regression.fit import estimate
-from statpress.models.regression.inference import level_name, t_multiplier
+from statpress.models.regression.inference import estimate, level_name, t_multiplier
 from statpress.models.simulation.simulated import Simulated, histogram_of, intervals_plot
 from statpress.models.simulation.statistic import (
     Function,
@@ -169,11 +168,6 @@ class SamplingDistribution(Simulated):
     @property
     def mean(self) -> float:
         return float(self._defined.mean())
-
-    @property
-    def se(self) -> float:
-        """The standard deviation of the statistic over the samples."""
-        return float(self._defined.std(ddof=1))
 
     @property
     def bias(self) -> float:

@@ -42,6 +42,11 @@ class Simulated(Result):
         index = pd.RangeIndex(self.draws, name="draw")
         return pd.Series(self._values, index, name=self.name, copy=True)
 
+    @property
+    def se(self) -> float:
+        """The standard deviation of the statistic over the draws."""
+        return float(self._defined.std(ddof=1))
+
     def tidy(self) -> pd.DataFrame:
         return self.values.rename("statistic").reset_index()
 

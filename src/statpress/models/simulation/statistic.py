@@ -56,7 +56,7 @@ def read_rows(data: Any, what: str) -> tuple[Rows, int]:
     """Return a sample or table without its incomplete rows, and how many those were."""
     if isinstance(data, dict):
         data = pd.DataFrame(data)
-    rows = data if isinstance(data, pd.Series | pd.DataFrame) else np.array(data)
+    rows = data.copy() if isinstance(data, pd.Series | pd.DataFrame) else np.array(data)
     if rows.ndim not in (1, 2):
         hint = "pass a list, an array, a Series or a DataFrame"
         raise StatpressError(f"{what} must be values or rows, not a {type(data).__name__}", hint)
@@ -149,11 +149,8 @@ def _has_axis(function: Function) -> bool:
 
 def take(sample: Rows, rows: Indices) -> Rows:
     """Return these rows. They get new labels, since repeated ones would confuse pandas."""
-    return (
-        sample.take(rows, axis=0)
-        if isinstance(sample, np.ndarray)
-        else sample.take(rows).reset_index(drop=True)
-    )
+    taken = sample.take(rows, axis=0)
+    return taken if isinstance(taken, np.ndarray) else taken.reset_index(drop=True)
 
 
 def _sorted_median(values: Any, axis: int) -> Any:

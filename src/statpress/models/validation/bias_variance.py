@@ -24,11 +24,11 @@ from statpress.models.formula.design import Design
 from statpress.models.formula.encoding import level_text
 from statpress.models.plots.grids import axis_column, axis_places, point_name
 from statpress.models.plots.groups import scatter
-from statpress.models.regression.fit import estimate
+from statpress.models.regression.inference import estimate
 from statpress.models.simulation.simulated import histogram_of
-from statpress.models.validation.estimators import EstimatorGrid
+from statpress.models.validation.estimators import EstimatorGrid, grid_table
 from statpress.models.validation.grid_display import GridScores, grid_plot
-from statpress.numerics.arrays import Floats, Indices
+from statpress.numerics.arrays import Floats, Indices, spaced
 
 # More fits than this blur a fan of steps, and more panels than this crowd a page.
 MOST_CURVES, MOST_PANELS = 40, 6
@@ -108,7 +108,7 @@ class EstimatorResampling(Result):
     @property
     def table(self) -> pd.DataFrame:
         """The grid's columns, the parts of the squared error, and the mean loss in and outside."""
-        return self._grid.table().assign(**self._parts)
+        return grid_table(self._grid.axes).assign(**self._parts)
 
     @property
     def best(self) -> "pd.Series[Any]":
@@ -171,9 +171,8 @@ class EstimatorResampling(Result):
             raise StatpressError(f"a plot of the {chosen} needs {needs}", 'use plot("errors")')
         if chosen == "errors" and self._scores.varying:
             return grid_plot(self._scores, self._samples, None)
-        return {"parts": self._parts_plot, "fits": self._fans, "errors": self._errors_plot}[
-            chosen
-        ]()
+        plots = {"parts": self._parts_plot, "fits": self._fans, "errors": self._errors_plot}
+        return plots[chosen]()
 
     @property
     def _samples(self) -> str:
@@ -191,10 +190,8 @@ class EstimatorResampling(Result):
     @cached_property
     def _scores(self) -> GridScores:
         means, se, known = self._parts["error_outside"], self._parts["se"], self._grid.simplicity()
-        best, simplicity = (
-            int(means.argmin()),
-            self._parts["error_inside"] if known is None else known,
-        )
+        best = int(means.argmin())
+        simplicity = self._parts["error_inside"] if known is None else known
         one_se = int(np.where(means <= means[best] + se[best], simplicity, -np.inf).argmax())
         return GridScores(self._grid.axes, means, se, best, one_se, self._grid.loss)
 
@@ -224,12 +221,10 @@ class EstimatorResampling(Result):
         inputs = grid.inputs(design, design.matrix)
         new = features(grid.model, design, matrix, pd.DataFrame({name: x}))
         samples = self._rows[:MOST_CURVES]
-        points = np.unique(np.linspace(0, len(grid.points) - 1, MOST_PANELS).round().astype(int))
-        y_label = (
-            f"P({design.response_name} = {level_text(design.classes[-1])})"
-            if design.classes
-            else ""
-        )
+        points = spaced(len(grid.points), MOST_PANELS)
+        y_label = design.response_name
+        if design.classes:
+            y_label = f"P({y_label} = {level_text(design.classes[-1])})"
         panels, spreads = [], []
         for point in points:
             fits = (grid.fitted(design, inputs, rows, point) for rows in samples)
@@ -242,9 +237,7 @@ class EstimatorResampling(Result):
                 Line(x, ys.mean(axis=0), colour="orange", label="Their mean"),
             ]
             title = point_name(grid.points[point])
-            panels.append(
-                Panel(marks, x_label=name, y_label=y_label or design.response_name, title=title)
-            )
+            panels.append(Panel(marks, x_label=name, y_label=y_label, title=title))
             spreads.append(f"{sig(ys.std(axis=0).mean())}{title and f' at {title}'}")
         if len(points) < len(grid.points):
             note = f"{len(points)} of the grid's {len(grid.points)} points are shown"

@@ -103,9 +103,6 @@ class EstimatorGrid:
             self.fitted(design, inputs, np.arange(design.n), point), design
         )
 
-    def table(self) -> pd.DataFrame:
-        return grid_table(self.axes)
-
     @contextmanager
     def _naming(self, point: int, rows: int = 0) -> Iterator[None]:
         try:

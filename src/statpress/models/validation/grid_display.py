@@ -25,7 +25,7 @@ from statpress.exhibits.table import Column, FormattedTable
 from statpress.models.arguments import check_choice
 from statpress.models.plots.grids import axis_column, axis_places, point_name, value_name
 from statpress.models.validation.losses import Loss
-from statpress.numerics.arrays import Floats, Indices
+from statpress.numerics.arrays import Floats, Indices, spaced
 
 MOST_ROWS = 20
 MOST_COLUMNS = 8
@@ -117,7 +117,7 @@ def _error_format(errors: Floats) -> Callable[[float], str]:
 
 
 def _spaced(count: int, most: int, *including: int) -> Indices:
-    return np.union1d(np.linspace(0, count - 1, min(count, most)).round().astype(int), including)
+    return np.union1d(spaced(count, most), including)
 
 
 def _two_way_table(scores: GridScores) -> FormattedTable:

@@ -48,7 +48,6 @@ _LOSSES = {
 def read_loss(name: str | None, classifies: bool) -> Loss:
     if name is None:
         name = "0-1" if classifies else "squared"
-    name = "0-1" if name in ("zero_one", "zero-one") else name
     check_choice(name, _LOSSES, "loss")
     if name in ("log", "0-1") and not classifies:
         hint = 'pass one as model=, such as LogisticRegression(); or use "squared" or "absolute"'

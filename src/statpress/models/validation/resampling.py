@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from statpress.errors import StatpressError
 from statpress.exhibits import english
-from statpress.exhibits.numbers import counted, num, percent, plain, sig
+from statpress.exhibits.numbers import counted, num, percent, plain
 from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.result import Result
 from statpress.exhibits.table import FormattedTable
@@ -27,7 +27,7 @@ from statpress.models.arguments import (
 from statpress.models.formula.columns import Data, as_frame, row_values
 from statpress.models.formula.design import Design, build_design
 from statpress.models.formula.identification import naming_columns, require_varying_response
-from statpress.models.regression.inference import level_name
+from statpress.models.regression.inference import estimate, level_name
 from statpress.models.regression.penalties import PenaltyOptions
 from statpress.models.simulation.simulated import intervals_plot
 from statpress.models.validation.bias_variance import EstimatorResampling, resample_estimator
@@ -42,13 +42,7 @@ Numbers: TypeAlias = "pd.Series[float]"
 
 # The positions alone take eight bytes each.
 MOST_SAMPLED_ROWS = 500_000_000
-HEADINGS = {
-    "mean": "Mean",
-    "bias": "Bias",
-    "sd": "SD",
-    "rmse": "Root MSE",
-    "coverage": "Coverage",
-}
+HEADINGS = {"mean": "Mean", "bias": "Bias", "sd": "SD", "rmse": "Root MSE", "coverage": "Coverage"}
 
 
 def resample(
@@ -282,7 +276,7 @@ class Resampling(Result):
             )
         if self._has_intervals:
             notes.append(
-                f"Coverage is of {plain(100 * self.level)}% t intervals"
+                f"Coverage is of {level_name(self.level)} t intervals"
                 + ("." if self.replace else "; drawing without replacement inflates it.")
             )
         headings = {"population": self._source.capitalize(), **HEADINGS}
@@ -290,8 +284,7 @@ class Resampling(Result):
         return table(
             shown,
             digits={
-                name: partial(percent, decimals=1) if name == "Coverage" else partial(sig, digits=4)
-                for name in shown
+                k: partial(percent, decimals=1) if k == "Coverage" else estimate for k in shown
             },
             title=f"{method} of {self._design.formula.text} to {counted(self.draws, 'sample')} "
             f"of {counted(self.n, 'row')}, drawn {scheme} replacement",

@@ -8,11 +8,10 @@ import numpy as np
 
 from statpress.numerics.arrays import Floats, Indices
 from statpress.numerics.penalised.active_set import Fallback, solve_active_set
-from statpress.numerics.penalised.batches import TallBatch
+from statpress.numerics.penalised.batches import TallBatch, WideBatch
 from statpress.numerics.penalised.path_following import follow_paths
 from statpress.numerics.penalised.pivoting import Which, pivot
 from statpress.numerics.penalised.problem import PenalisedProblem, Penalties, Scaling
-from statpress.numerics.penalised.wide_batches import WideBatch
 
 # Up to this many columns, the safe solver is also the quicker for a single fit.
 FEW_COLUMNS = 24

@@ -9,10 +9,9 @@ from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks, keep_freed
 from statpress.numerics.linear.influence import deletions
 from statpress.numerics.linear.least_squares import UnidentifiedError, least_squares
 from statpress.numerics.penalised.active_set import Fallback, solve_active_set
-from statpress.numerics.penalised.batches import Batch, TallBatch
+from statpress.numerics.penalised.batches import Batch, TallBatch, WideBatch
 from statpress.numerics.penalised.elastic_net import solve_batch, solve_grid, solve_wanted
 from statpress.numerics.penalised.problem import PenalisedProblem, Penalties
-from statpress.numerics.penalised.wide_batches import WideBatch
 from statpress.numerics.validation.cv_scores import ErrorBlock
 from statpress.numerics.validation.downdating import Downdater
 from statpress.numerics.validation.folds import PADDING, Folds

@@ -11,13 +11,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from statpress.numerics.arrays import Floats, Indices, blocks
-from statpress.numerics.validation.bootstrap_fits import counted_fits, counting_pays
+from statpress.numerics.arrays import BLOCK, Floats, Indices, blocks
+from statpress.numerics.linear.positive_definite import solve_positive
 
 # Floyd's method makes n² comparisons a draw, which pays while n is small.
 FLOYD_UP_TO = 128
 # A column counts as dependent when less than this share of its length is its own.
 DEPENDENT = 1e-10
+
+
+# Normal equations lose digits quickly, so only a column with this share of its own is trusted.
+OWN_SHARE = 1e-3
 
 
 def draw_rows(rng: np.random.Generator, total: int, n: int, draws: int, replace: bool) -> Indices:
@@ -52,10 +56,11 @@ class Subsamples:
 
     def coefficients(self) -> Floats:
         """A row for each draw."""
-        total, columns = self.matrix.shape
-        if not (self.free_intercept and counting_pays(total, self.rows.shape[1], columns)):
+        (total, columns), n = self.matrix.shape, self.rows.shape[1]
+        takes_much = n >= 16 and total <= min(columns, 8) * n
+        if not (self.free_intercept and takes_much and total * (columns + 1) ** 2 <= 128 * BLOCK):
             return self._by_orthogonalising()
-        coef = counted_fits(self.matrix, self.response, self.rows, self.l2, self.standardize)
+        coef = _by_counting(self.matrix, self.response, self.rows, self.l2, self.standardize)
         doubtful = np.isnan(coef[:, 0])
         coef[doubtful] = dataclasses.replace(self, rows=self.rows[doubtful])._by_orthogonalising()
         return coef
@@ -165,3 +170,41 @@ def _back_substitute(r: Floats, right: Floats) -> Floats:
         known = np.einsum("kd,k...d->...d", r[j, j + 1 : len(r)], solution[j + 1 :])
         solution[j] = (right[j] - known) / r[j, j]
     return solution
+
+
+def _by_counting(
+    matrix: Floats, response: Floats, rows: Indices, l2: float, standardize: bool
+) -> Floats:
+    """Fit each draw, or give NaN if it is ill conditioned. Column 0 is a free intercept.
+
+    A sample's cross-products are the population rows' own, weighted by how often each was drawn.
+    So one matrix product gives the normal equations of every draw, as suits the bootstrap.
+    """
+    both = np.column_stack([matrix, response])
+    # Unlike the mean, the median stays near a sample that misses an outlier.
+    origin = np.append(0, np.median(both[:, 1:], axis=0))
+    both -= origin
+    total, width = both.shape
+    first, second = np.triu_indices(width)
+    products, places = both[:, first] * both[:, second], np.empty((width, width), dtype=np.intp)
+    places[first, second] = places[second, first] = np.arange(len(first))
+
+    coef = np.empty((len(rows), width - 1))
+    for some in blocks(len(rows), max(total, rows.shape[1], width**2), 4 * BLOCK):
+        draws = len(rows[some])
+        cells = rows[some] + total * np.arange(draws)[:, None]
+        counts = np.bincount(cells.ravel("K"), minlength=draws * total).reshape(draws, total)
+        sums = (counts @ products)[:, places]
+        if l2:
+            squares = np.einsum("bii->bi", sums)[:, 1:-1]
+            squares += l2 * (
+                _variances(sums[:, 0, 1:-1], squares, rows.shape[1]) if standardize else 1
+            )
+        coef[some] = solve_positive(sums[:, :-1, :-1], sums[:, -1, :-1], OWN_SHARE)
+    coef[:, 0] += origin[-1] - coef @ origin[:-1]
+    return coef
+
+
+def _variances(sums: Floats, squares: Floats, n: int) -> Floats:
+    about_mean = squares - sums * (sums / n)
+    return np.where(about_mean > OWN_SHARE * squares, about_mean / n, np.nan)
