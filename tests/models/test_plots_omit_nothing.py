@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 
 import statpress as sp
 from statpress.exhibits.marks import Band, Fan, Points, Rule
+from statpress.exhibits.plots.legend import legend_entries
 from tests.models.regression_data import survey
 
 WITH_ZERO = [0, 0.1, 1, 10, 100]
@@ -45,3 +47,24 @@ def test_a_log_axis_does_not_lose_a_penalty_of_zero():
     found = sp.cross_validate(["y ~ a", "y ~ a + b"], survey(), l2=WITH_ZERO)
     levels = {rule.y for rule in marks_of(found.plot("curve"), Rule)}
     assert set(found.table.query("l2 == 0")["mse"]) <= levels
+
+
+GAPPY = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": [2, 4, None, 4, 5, 9], "g": list("ababab")})
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: sp.ols("y ~ x", GAPPY).plot(),
+        lambda: sp.ols("y ~ x", GAPPY).plot("both"),
+        lambda: sp.ols("y ~ x + g", GAPPY).plot(by="g"),
+        lambda: sp.ols("y ~ x", GAPPY).diagnostics(),
+        lambda: sp.ridge("y ~ x", GAPPY, 1).plot(),
+        lambda: sp.histogram(GAPPY["y"]).plot(),
+        lambda: sp.plot("y", GAPPY),
+        lambda: sp.result(smf.ols("y ~ x", GAPPY).fit()).plot(),
+    ],
+)
+def test_a_row_dropped_for_a_missing_value_is_counted_once(draw):
+    plot, note = draw(), "Not shown, for a missing value: 1 row"
+    assert [text for text, _ in legend_entries(plot)].count(note) == plot.alt.count(note) == 1

@@ -1,23 +1,35 @@
 """What every statistical result offers, and how it shows itself."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from functools import wraps
+from typing import TYPE_CHECKING, Any
 
 from statpress.exhibits.formula_text import labels_from_data
-from statpress.exhibits.plots.plot import Plot
+from statpress.exhibits.plots.plot import Plot, noting_missing
 from statpress.exhibits.table import FormattedTable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
+def _of_data(draw: Callable[..., Plot]) -> Callable[..., Plot]:
+    """Makes a result's plot keep its data's names as typed, and count the rows that it lacks."""
+
+    @wraps(draw)
+    def plot(result: "Result", *args: Any, **options: Any) -> Plot:
+        with labels_from_data():
+            return noting_missing(draw(result, *args, **options), getattr(result, "dropped", 0))
+
+    return plot
+
+
 class Result(ABC):
     """Subclasses are dataclasses with `frozen=True, eq=False, repr=False`."""
 
     def __init_subclass__(cls) -> None:
-        # A result's plots are labelled with its columns' and groups' names.
-        for name in {"plot", "curve", "diagnostics"} & vars(cls).keys():
-            setattr(cls, name, labels_from_data()(vars(cls)[name]))
+        for name in {"plot", "diagnostics"} & vars(cls).keys():
+            setattr(cls, name, _of_data(vars(cls)[name]))
 
     @abstractmethod
     def tidy(self) -> "pd.DataFrame":

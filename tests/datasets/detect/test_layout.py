@@ -11,6 +11,7 @@ TABLE = {"name": ["a", "b", "c"], "x": [1, 2, 4], "y": [2.5, 3.5, 1.5]}
         "Source: a survey\n",
         "\nSource: a survey,,\n",
         "\nConfidential\n",
+        ",,\nProbe failed at Q08,,\n",
         ",,\nNotes,,\n* provisional,,\nAll figures are rounded to one place,,\n",
         "(3 rows)\n",
         "These figures were collected by hand\n",
@@ -121,6 +122,7 @@ def test_a_column_of_words_goes_on_below_a_comment(read):
         "These figures were collected by hand,,",
         "\nThe Bank, Annual Outlook, April 2016",
         "\nd,,",
+        "\nNew South Wales,,",
         "\nd,absent,absent",
     ],
 )

@@ -223,3 +223,11 @@ def test_a_legend_of_long_labels_fits_a_matplotlib_figure():
     labels = [f"Null distribution number {k} of the three" for k in range(3)]
     figure = plot(*(Line([0, 1], [0, 1], label=label) for label in labels)).figure()
     assert figure.legends[0].get_window_extent().width < figure.bbox.width
+
+
+@pytest.mark.parametrize("weeks", [3, 6, 9])
+def test_ticks_of_weekly_data_are_even_and_fall_on_its_dates(weeks):
+    days = np.datetime64("2026-11-18") + 7 * np.arange(weeks)
+    labels = [text for text in texts(drawn(plot(Line(days, range(weeks))))) if "-" in text]
+    ticks = np.array(labels, "datetime64[D]")
+    assert len(ticks) > 2 and np.isin(ticks, days).all() and len(set(np.diff(ticks))) == 1

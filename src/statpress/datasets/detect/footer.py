@@ -37,7 +37,8 @@ def without_notes(body: list[Row], shape: Shape, source: Source, options: ReadOp
         elif shape.filled == 1 and not shape.numeric:
             is_note, may_be_note = False, is_apart and is_worded
         else:
-            is_note, may_be_note = is_apart and is_worded, is_worded or (is_apart and not is_sparse)
+            is_note = is_apart and (is_worded or _is_sentence(row, data))
+            may_be_note = is_worded or (is_apart and not is_sparse)
         if is_note and all(each.filled < max(shape.filled, 2) for each in body[at:]):
             return body[:at]
         if may_be_note:
@@ -45,6 +46,12 @@ def without_notes(body: list[Row], shape: Shape, source: Source, options: ReadOp
             hint = f"set last_line={above.line} for a note, or last_line={body[-1].line} for a row"
             raise source.error(row.line, cause, hint)
     return body
+
+
+def _is_sentence(row: Row, data: list[Row]) -> bool:
+    """Whether a row is one cell, with far more words than any above it in its column."""
+    usual = max(len(each.cell(row.extent - 1).split()) for each in data)
+    return row.filled == 1 and len(row.label.split()) >= usual + 3
 
 
 def _holds_data(row: Row, shape: Shape) -> bool:

@@ -23,6 +23,7 @@ TEXT: Any = object if pd.Series([""]).dtype == object else "str"
 SAMPLE_VALUES = 200
 # Among whole numbers: 136A, B12, 12-3 or 5+, but not 65kg, 1O5 or <5.
 _CODE = re.compile(r"[A-Za-z]+[-_]?\d+[A-Za-z]?|\d+(?:[-_ ]?(?:[A-Z]+|[a-z+])|(?:[-_/]\d+)+)")
+_DECIMAL = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 # Excel writes these in its own language.
 TRUTH = {
     **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], True),
@@ -42,7 +43,9 @@ class _Readings:
 
 def is_value(cell: str) -> bool:
     """Whether a cell holds a number or a date, and not a word."""
-    return bool(cell) and (numbers.read_number(cell) is not None or bool(dates.readings(cell)))
+    return bool(cell) and bool(
+        _DECIMAL.fullmatch(cell) or numbers.read_number(cell) or dates.readings(cell)
+    )
 
 
 def typed_frame(columns: Columns, options: ReadOptions, known_mark: str = "") -> pd.DataFrame:

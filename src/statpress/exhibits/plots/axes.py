@@ -30,6 +30,7 @@ from statpress.exhibits.language import current_language, number_symbols
 from statpress.exhibits.marks import Heatmap
 from statpress.exhibits.numbers import GROUP_FROM, date, num, plain, power_of_ten
 from statpress.exhibits.plots.plot import Panel
+from statpress.exhibits.plots.thinning import Floats
 from statpress.exhibits.style import COLOURS
 
 # Characters that fit side by side, for each tick that the axis has room for.
@@ -62,7 +63,7 @@ def choose_ticks(axis: Axis, most: int, panel: Panel) -> Ticks:
     low, high = sorted(axis.get_view_interval())
     name = "x" if isinstance(axis, XAxis) else "y"
     if panel.has_dates(name):
-        return _date_ticks(low, high, most)
+        return _date_ticks(low, high, most, panel.values_along(name))
     values = _log_ticks(low, high, most) if axis.get_scale() == "log" else []
     if len(values) > 1:
         labels = _log_labels(values)
@@ -79,16 +80,18 @@ def choose_ticks(axis: Axis, most: int, panel: Panel) -> Ticks:
     return Ticks(values, labels)
 
 
-def _date_ticks(low: float, high: float, most: int) -> Ticks:
+def _date_ticks(low: float, high: float, most: int, drawn: Floats) -> Ticks:
     """Returns ticks at round times, labelled no more finely than they differ."""
-    dates: Any = import_module("matplotlib.dates")
-
-    locator = dates.AutoDateLocator(dt.UTC, minticks=2, maxticks=12)
-    # These leave no two ticks of a month side by side, as the 29th and the 1st would be.
-    locator.intervald[dates.DAILY] = [1, 7, 14]
-    ends = (as_moment(end).replace(tzinfo=dt.UTC) for end in (low, high))
-    found = dates.num2date(locator.tick_values(*ends), dt.UTC)
-    values = _within(as_days(found, "ticks"), low, high)
+    if 10 < high - low <= 75:
+        # matplotlib would start again on each 1st. These are even, and fall on weekly data.
+        first = math.floor(np.fmin.reduce(drawn, initial=high))
+        values = _within(np.arange(low + (first - low) % 7, high + 1, 7).round(), low, high)
+    else:
+        dates: Any = import_module("matplotlib.dates")
+        locator = dates.AutoDateLocator(dt.UTC, minticks=2, maxticks=12)
+        ends = (as_moment(end).replace(tzinfo=dt.UTC) for end in (low, high))
+        found = dates.num2date(locator.tick_values(*ends), dt.UTC)
+        values = _within(as_days(found, "ticks"), low, high)
     moments = list(map(as_moment, values))
     if any(each.time() != dt.time() for each in moments):
         clock = "%H:%M:%S" if any(each.second for each in moments) else "%H:%M"

@@ -12,6 +12,7 @@ from statpress.exhibits.dates import as_days
 from statpress.exhibits.formula_text import label_text, label_texts
 from statpress.exhibits.language import current_language
 from statpress.exhibits.marks import Bars, Bins, Estimates, Heatmap, Mark
+from statpress.exhibits.numbers import counted
 from statpress.exhibits.plots.svg import to_svg
 
 if TYPE_CHECKING:
@@ -188,6 +189,15 @@ def beside(*plots: Plot, share: bool = False) -> Plot:
             for panel in panels
         ]
     return Plot(panels, " ".join(plot.alt for plot in plots), tex=False)
+
+
+def noting_missing(plot: Plot, rows: int) -> Plot:
+    """Says in the legend and the alt text, once, that rows with missing values are left out."""
+    note, (first, *rest) = f"Not shown, for a missing value: {counted(rows, 'row')}", plot.panels
+    if not rows or note in first.note:
+        return plot
+    first = replace(first, note=". ".join(filter(None, [first.note, note])))
+    return replace(plot, panels=[first, *rest], alt=f"{plot.alt} {note}.")
 
 
 def have_same_axes(panels: Sequence[Panel]) -> bool:

@@ -102,6 +102,12 @@ class StatsmodelsFit(Model):
         return len(self._exog)
 
     @property
+    def dropped(self) -> int:
+        """The rows left out for a missing value, where the model has kept its table."""
+        frame = getattr(self.fit.model.data, "frame", None)
+        return len(frame) - self.n if isinstance(frame, pd.DataFrame) else 0
+
+    @property
     def offset(self) -> Floats:
         """Each row's offset, with the logarithm of its exposure."""
         shifts = (getattr(self.fit.model, name, None) for name in ("offset", "exposure"))
@@ -240,9 +246,8 @@ class StatsmodelsFit(Model):
 
     def _notes(self) -> list[str]:
         fit, row = self.fit, self.glance().iloc[0]
-        frame, rows = getattr(fit.model.data, "frame", None), counted(self.n, "row")
-        if isinstance(frame, pd.DataFrame) and len(frame) > self.n:
-            rows += f", after dropping {counted(len(frame) - self.n, 'row')}"
+        rows = counted(self.n, "row")
+        rows += f", after dropping {counted(self.dropped, 'row')}" if self.dropped else ""
         notes, freedom = [f"{rows}."], f"{counted(fit.df_resid, 'degree')} of freedom"
         if "r2" in row:
             row["df_model"] = fit.df_model

@@ -11,7 +11,7 @@ from statpress.exhibits.dates import as_days, as_moment
 from statpress.exhibits.formula_text import labels_from_data
 from statpress.exhibits.marks import Bars, Bins, Boxes, Line, Mark, series_style
 from statpress.exhibits.numbers import counted, date, listed, num, sig
-from statpress.exhibits.plots.plot import Panel, Plot, beside
+from statpress.exhibits.plots.plot import Panel, Plot, beside, noting_missing
 from statpress.models.distributions.histogram import histogram
 from statpress.models.formula.columns import (
     Data,
@@ -95,10 +95,7 @@ def plot(formula: str, data: Data, *, by: str | None = None) -> Plot:
     # A missing value breaks a series, so its row stays.
     rows = known if [c.kind for c in columns] == ["number", "date"] else kept
     drawn = _chosen([c.at(rows) for c in columns], grouping and grouping.at(rows))
-    if kept.all():
-        return drawn
-    note = f"Not shown, for a missing value: {counted(int((~kept).sum()), 'row')}"
-    return Plot([replace(panel, note=note) for panel in drawn.panels], f"{drawn.alt} {note}.")
+    return noting_missing(drawn, int((~kept).sum()))
 
 
 def _variables(formula: str, frame: pd.DataFrame) -> list[Variable]:
