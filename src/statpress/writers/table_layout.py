@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from statpress.document import nodes as tree
 from statpress.document.nodes import Content, plain_text
@@ -14,8 +15,7 @@ PADDING = 1.3
 LONGEST_WORD = 22
 
 
-@dataclass(frozen=True)
-class PlacedCell:
+class PlacedCell(NamedTuple):
     """`least` is the width of what can't be broken, and `most` the width on one line.
 
     A computed cell's content is text, and `pad` is what it lacks for decimal marks to line up.
@@ -61,16 +61,16 @@ def computed_grid(table: FormattedTable) -> TableLayout:
     cells, at = [], 0
     for group, members in groupby(c.group for c in table.columns) if head > 1 else ():
         count = len(list(members))
-        cells.append(replace(_words(group, "center"), column=at, columns=count))
+        cells.append(_words(group, "center")._replace(column=at, columns=count))
         at += count
     for index, column in enumerate(table.columns):
         align = "right" if column.numeric else "left"
         if head:
-            cells.append(replace(_words(column.heading, align), row=head - 1, column=index))
+            cells.append(_words(column.heading, align)._replace(row=head - 1, column=index))
         for row, (value, pad) in enumerate(zip(column.cells, column.padding(), strict=True)):
             cell = _number(value, pad) if column.numeric else _words(value, align)
             is_marked = (row, index) in table.marked
-            cells.append(replace(cell, row=head + row, column=index, is_marked=is_marked))
+            cells.append(cell._replace(row=head + row, column=index, is_marked=is_marked))
     stub = next((n for n, column in enumerate(table.columns) if not column.names_rows), 0)
     return TableLayout(cells, head, stub)
 
@@ -113,13 +113,14 @@ def fit(
     stub = grid.stub if sum(least[: grid.stub]) < room / 2 else 0
     parts = list(_split_columns(least, stub, limit))
     scale = min([1, *(room / sum(least[column] for column in part) for part in parts)])
+    ordered = sorted(grid.cells, key=lambda cell: (cell.row, cell.column))
     for part in parts:
         narrowest, widest = (sum(widths[column] for column in part) for widths in (least, most))
         share = min(1, (room / scale - narrowest) / ((widest - narrowest) or 1))
         widths = [least[c] + (most[c] - least[c]) * share for c in part]
-        cells = []
-        for cell in sorted(grid.cells, key=lambda cell: (cell.row, cell.column)):
-            own = [x for x, at in enumerate(part) if cell.column <= at < cell.column + cell.columns]
+        cells, places = [], {column: at for at, column in enumerate(part)}
+        for cell in ordered:
+            own = [places[c] for c in range(cell.column, cell.column + cell.columns) if c in places]
             cells += [(cell, own[0], len(own))] if own else []
         yield TablePart(cells, widths, widest * scale > room, scale)
 

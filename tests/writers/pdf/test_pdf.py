@@ -143,11 +143,11 @@ def test_wide_and_long_things_fit_the_page(course):
 
         ::: exercise
         ```{{python}}
-        import pandas as pd
+        import pandas as pd, statpress as sp
         line = "{"x" * 300}END"
         display(pd.DataFrame({{f"column{{n}}": [7000 + n] for n in range(30)}}, index=["only"]))
         display(pd.DataFrame({{"words": ["many words " * 40], "word": ["W" * 90], "n": [5]}}))
-        pd.DataFrame({{"heading": range(100, 160)}})
+        sp.table(pd.DataFrame({{"heading": range(100, 160)}}), index=False)
         ```
         :::
         """,

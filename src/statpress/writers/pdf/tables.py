@@ -40,6 +40,28 @@ def _table(grid: TableLayout, part: TablePart, markup: dict[tuple[int, int], str
             **{name: count for name, count in spans.items() if count > 1},
         )
         (head if is_heading else body).append(source)
-    fractions = array(f"{width:.2f}fr" for width in part.widths)
-    columns = fractions if part.wraps else str(len(part.widths))
-    return show("tabular", columns, str(grid.head), f"{part.scale:.3f}", array(head), array(body))
+    # Sizes that are given spare Typst from measuring every cell, which takes half of its time.
+    rows = [(cell, column) for cell, column, _ in part.cells if cell.row >= grid.head]
+    worded = (
+        {column for cell, column in rows if not cell.is_number} if rows else range(len(part.widths))
+    )
+    columns = array(
+        f"{width:.2f}fr" if part.wraps else "auto" if at in worded else f"{width:.2f}em"
+        for at, width in enumerate(part.widths)
+    )
+    return show(
+        "tabular",
+        columns,
+        str(grid.head),
+        f"{part.scale:.3f}",
+        array(head),
+        array(body),
+        wraps=part.wraps,
+        is_one_line=not part.wraps and all(_is_one_line(cell) for cell, _ in rows),
+    )
+
+
+def _is_one_line(cell: PlacedCell) -> bool:
+    """Whether a cell is plain text, in a script whose width we can estimate."""
+    is_latin = isinstance(cell.content, str) and max(cell.content, default="") < "\u0250"
+    return cell.is_number or is_latin

@@ -73,9 +73,9 @@
 
 // A table is laid out for a page's column, and made smaller if its room is narrower.
 #let page-table = tabular
-#let tabular(columns, ..rest) = layout(space => {
-  let body = page-table(columns, ..rest)
-  let width = if type(columns) == array { calc.max(column, space.width) } else { measure(body).width }
+#let tabular(wraps: false, ..rest) = layout(space => {
+  let body = page-table(wraps: wraps, ..rest)
+  let width = if wraps { calc.max(column, space.width) } else { measure(body).width }
   let ratio = calc.min(1, space.width / calc.max(width, 1pt))
   scale(ratio * 100%, reflow: true, block(width: width + 1pt, body))
 })

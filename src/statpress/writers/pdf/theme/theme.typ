@@ -267,12 +267,14 @@
   outset: (x: 2.5pt, y: 2.5pt), text(weight: "semibold", body))
 
 #let column-name(body) = text(weight: "semibold", body)
-#let tabular(columns, head, scale, heading-cells, cells) = {
+#let tabular(columns, head, scale, heading-cells, cells, wraps: false, is-one-line: false) = {
   set text(font: sans, size: 9.6pt * scale)
   set par(leading: 0.45em)
   let rows = if cells == () { 0 } else { cells.last().y }
-  block(breakable: rows > 12 or type(columns) == array, stroke: (y: 0.9pt + faint), table(
+  block(breakable: rows > 12 or wraps, stroke: (y: 0.9pt + faint), table(
     columns: columns,
+    // A line is as high as its capitals.
+    rows: (auto,) * head + (if is-one-line { 0.66em + 2 * 0.46em } else { auto },),
     inset: (x: 0.62em, y: 0.46em),
     stroke: (x, y) => if y == head - 1 { (bottom: 0.5pt + grey) },
     fill: (x, y) => if y >= head and calc.odd(y - head) { tint },
