@@ -1,4 +1,10 @@
 import os
+
+# Before NumPy is imported. Its threads would spin against those of the other test processes.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+# Otherwise each of the many processes that the tests start would compile statpress again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 import shutil
 from pathlib import Path
 
