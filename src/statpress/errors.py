@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import NamedTuple
 
+MOST_CHOICES = 24
+
 
 class SourceLocation(NamedTuple):
     """A file as the author would name it, and a line counted from 1."""
@@ -91,15 +93,18 @@ def as_build_error() -> Iterator[None]:
         raise BuildError([error]) from None
 
 
-def suggest(name: object, choices: Iterable[object]) -> str:
-    """A hint for a name that isn't among `choices`: the nearest one, or else a list of them."""
+def did_you_mean(name: object, choices: Iterable[object]) -> str:
+    """Returns a hint that names the nearest of `choices`, or nothing if none is near."""
     known = {_folded(choice): str(choice) for choice in choices}
-    if nearest := get_close_matches(_folded(name), known, n=1):
-        return f"did you mean {known[nearest[0]]!r}?"
-    if not known:
-        return ""
-    listed = ", ".join(map(repr, list(known.values())[:12]))
-    return f"the choices are {listed}{', ...' if len(known) > 12 else ''}"
+    nearest = get_close_matches(_folded(name), known, n=1)
+    return f"did you mean {known[nearest[0]]!r}?" if nearest else ""
+
+
+def suggest(name: object, choices: Iterable[object]) -> str:
+    """Returns a hint for a name that isn't among `choices`: the nearest one, or else a list."""
+    known = list({_folded(choice): str(choice) for choice in choices}.values())
+    listed = ", ".join(map(repr, known[:MOST_CHOICES])) + (", ..." if known[MOST_CHOICES:] else "")
+    return did_you_mean(name, known) or (listed and f"the choices are {listed}")
 
 
 def _folded(name: object) -> str:

@@ -106,7 +106,10 @@ def test_a_paper_depends_on_no_other_student(quiz, tmp_path):
 def test_a_refusal_says_when_only_the_words_differ(quiz):
     quiz.run("s01")
     quiz.course.page(QUIZ + "\nGood luck.", "quiz.md")
-    assert "every answer and data file is the same" in quiz.refusal("s01")
+    assert "only the wording differs" in quiz.refusal("s01")
+    for numbers in ("Use {{ params.n + 1 }} rows.", "Use 7 rows.", "Use {{ 'all' }} rows."):
+        quiz.course.page(f"{QUIZ}\n{numbers}", "quiz.md")
+        assert "wording" not in quiz.refusal("s01")
 
 
 def test_a_different_paper_needs_force(quiz):

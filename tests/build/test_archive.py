@@ -40,11 +40,12 @@ def test_a_copy_is_kept_whenever_results_change_and_the_page_says_how(course):
     on(course, 11, [1, 2])
     assert on(course, 11, [1, 5])[1:] == ["page/2027-01-11-2.html", "page/2027-01-11.html"]
     assert course.text().endswith(
-        "What has changed since 2027-01-11 The total is …: 3 → 6 "
+        "What has changed since 2027-01-11 The total is 6 (was 3). "
         "Dated copies 2027-01-11 (2) 2027-01-11 2027-01-04"
     )
     first = course.html("archive/page/2027-01-04.html")
     assert "The total is 1." in words(first) and "assets/" not in first
+    assert 'Copy of 2027-01-04. <a href="../../page.html">' in first
     assert 'href="archive/page/2027-01-04.html"' in course.html()
     assert "Dated copies" not in course.html("archive/page/2027-01-11.html")
 
@@ -99,3 +100,60 @@ def test_a_damaged_record_is_named(course):
     on(course, 4, [1])
     course.write("archive/page/2027-01-04.json", "{")
     assert str(course.error()).startswith("archive/page/2027-01-04.json: this record is damaged")
+
+
+REPORT = """\
+    ---
+    archive: true
+    language: %s
+    ---
+    ```{python}
+    #| include: false
+    import statpress as sp
+    t = sp.data("t").assign(trap=["north", "south", "west"][: len(sp.data("t"))])
+    ```
+    Traps are emptied weekly. We have {{ t.n.sum() }} beetles, so
+    $m = \\val{t.n.max()}$ in {{ 1 }} trap. That is all.
+
+    ```{python}
+    #| echo: false
+    #| label: tbl-catch
+    t[["trap", "n"]]
+    ```
+    ```{python}
+    #| echo: false
+    #| label: fig-catch
+    sp.ecdf(t.n).plot()
+    ```
+    """
+
+
+@pytest.mark.parametrize(
+    ("language", "expected"),
+    [
+        (
+            "en",
+            [
+                "We have 14 (was 3) beetles, so m=8 (was 2) in 1 trap.",
+                "Table 1, south, n: 5 (was 2)",
+                "Table 1, row 3: west; 8 (new)",
+                "Figure 1 has changed",
+            ],
+        ),
+        (
+            "de",
+            [
+                "We have 14 (zuvor 3) beetles, so m=8 (zuvor 2) in 1 trap.",
+                "Tabelle 1, south, n: 5 (zuvor 2)",
+                "Tabelle 1, Zeile 3: west; 8 (neu)",
+                "Abbildung 1 hat sich geändert",
+            ],
+        ),
+    ],
+)
+def test_changes_are_told_in_the_pages_own_sentences_and_language(course, language, expected):
+    course.page(REPORT % language)
+    on(course, 4, [1, 2])
+    on(course, 11, [1, 5, 8])
+    changes = course.html().partition('<h2 id="sp-changes"')[2].partition("</ul>")[0]
+    assert list(map(words, changes.split("<li>")[1:])) == expected

@@ -373,9 +373,9 @@ def test_a_warm_build_has_a_clean_ones_bytes_after_any_edits(course, monkeypatch
         options["params"] = chance.choice([{}, {}, {}, {"k": 0}])
         report = course.build(**options)
         assert files_of(report.output.path) == term.clean(**options), kind
-        assert kind != "library" or len(report.runs) == 2
-        reused += 2 - len(report.runs)
-    assert reused > 3
+        assert kind != "library" or len(report.runs) == 1
+        reused += not report.runs
+    assert reused
 
 
 def test_the_preview_has_a_clean_builds_pages_after_any_edits(course, monkeypatch):
@@ -388,3 +388,9 @@ def test_the_preview_has_a_clean_builds_pages_after_any_edits(course, monkeypatc
                 if name in ("page.html", "notebook.html"):
                     main = page.decode().partition("<main")[2].partition("</main>")[0]
                     preview.wait_for(main, name, reading=str)
+
+
+def test_a_page_without_code_is_not_run(course):
+    course.page("::: exercise\nWhich?\n\n- [x] This\n- [ ] That\n\n::: solution\nSo.\n:::\n:::")
+    assert not course.build(cache=False, solutions=True).runs
+    assert "Right answer: a" in course.text(solutions=True)

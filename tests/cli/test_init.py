@@ -116,9 +116,11 @@ def test_a_folder_that_cant_be_made(tmp_path):
 def test_git_ignores_what_is_private_and_nothing_else(started, tmp_path):
     course = Course(shutil.copytree(started, tmp_path / "course"))
     course.page("A lesson on rosters.", "roster-bias.md")
+    course.write("data/grades.csv", "A data set about grades.")
     wanted = set(files_of(course.root))
     private = ["site/a.html", "site-solutions/a.html", ".statpress/a", ".site.statpress/a.html"]
     private += ["assignments/quiz/key.pdf", "roster.csv", "data/Class Roster.xlsx", "rosters/a.csv"]
+    private += ["courseid_2_participants.csv", "Quiz (Responses).xlsx", "Grades-Quiz 1.csv"]
     for name in private:
         course.write(name, "private")
     subprocess.run(["git", "init", "-q"], cwd=course.root, check=True)

@@ -235,13 +235,13 @@ def test_a_gradebook_changes_in_its_grades_alone(quiz, before, after, encoding):
 
 def test_a_workbook_keeps_its_formulas(quiz):
     book = openpyxl.Workbook()
-    for row in [["Email", "HW 2", "Sum"], ["s002@example.org"], ["x", 1, "007"]]:
+    for row in [["Email", "HW 2", "Sum"], ["s002@example.org", None, "=B2"], ["x", 1, "007"]]:
         book.active.append(row)
     book.create_sheet("Notes")["A1"] = "=1+1"
     book.save(path := quiz.course.root / "grades.xlsx")
     summary = quiz.mark(some_responses(quiz), gradebook=path, grade_column="hw 2")
     filled = openpyxl.load_workbook(quiz.folder / "gradebook.xlsx")
-    assert list(filled.active.values)[1:] == [("s002@example.org", 3, None), ("x", 1, "007")]
+    assert list(filled.active.values)[1:] == [("s002@example.org", 3, "=B2"), ("x", 1, "007")]
     assert filled["Notes"]["A1"].value == "=1+1" and "not in the gradebook: 001" in summary
 
 

@@ -59,8 +59,11 @@ def test_the_command_pushes_the_students_site_and_nothing_else(course, remote, t
     (tmp_path / "ignored").write_text("*.html\n")
     settings = f"[core]\nautocrlf = true\nexcludesFile = {tmp_path.as_posix()}/ignored\n"
     (tmp_path / "config").write_text(settings + "[commit]\ngpgsign = true\n")
-    done = course.run("publish", "--remote", "../site.git", GIT_CONFIG_GLOBAL=tmp_path / "config")
-    assert "This page is new" in done.stdout and "Published to" in done.stdout, done.stderr
+    git(course.root, "init")
+    git(course.root, "remote", "add", "site", "../site.git")
+    assert course.run("publish", "--remote", "site", "--now", "2099-01-01").returncode == 2
+    done = course.run("publish", "--remote", "site", GIT_CONFIG_GLOBAL=tmp_path / "config")
+    assert "first version" in done.stdout and "Published to" in done.stdout, done.stderr
     assert not course.site.exists()
     course.build()
     assert remote.files() == files_of(course.site) | {".nojekyll": b""}

@@ -33,14 +33,16 @@ _IGNORED = (PAPERS, KEYS, KEY, TOLERANCES, DETAILS, RECORD)
 class StudentEntry(msgspec.Struct, omit_defaults=True):
     """One student's entry in the record. `paper` is a hash of what the paper shows.
 
-    `files` has each file's hash. For one that an earlier statpress made, and that is left as it
-    was handed out, `kept` has the hash of what this statpress would write instead.
+    `numbers` is the same without its wording, and `files` has each file's hash. For one that an
+    earlier statpress made, and that is left as it was handed out, `kept` has the hash of what this
+    statpress would write instead.
     """
 
     attempt: int
     paper: str
     files: dict[str, str]
     kept: dict[str, str] = {}
+    numbers: str = ""
 
 
 class AssignmentRecord(msgspec.Struct, rename={"version": "statpress-assignment"}):
@@ -162,7 +164,7 @@ class AssignmentFolder:
         self, made: StudentFiles, before: AssignmentRecord, same_inputs: bool, force: bool
     ) -> tuple[StudentEntry, list[str]]:
         """The new entry, and the files in other formats that belong to a paper no longer set."""
-        entry = StudentEntry(made.attempt, made.digest, made.files)
+        entry = StudentEntry(made.attempt, made.digest, made.files, {}, made.numbers)
         old = before.students.get(made.student.id, entry)
         typeset = {
             f"{PAPERS}/{made.student.stem}.{suffix}" for suffix in ("pdf", "docx", "html", "ipynb")
@@ -177,7 +179,7 @@ class AssignmentFolder:
                 if is_equivalent and self._hash(name) == old.files[name]:
                     kept[name] = differing[name]
             files = old.files | {n: new for n, new in made.files.items() if n not in kept}
-            return StudentEntry(made.attempt, made.digest, files, dict(sorted(kept.items()))), []
+            return msgspec.structs.replace(entry, files=files, kept=dict(sorted(kept.items()))), []
         # A record can be edited, so it is trusted only with the names of this student's files.
         own = {f"{folder}/{made.student.stem}." for folder in (PAPERS, KEYS)}
         names = (name for name in old.files if name not in made.files and name.count("/") == 1)
@@ -201,15 +203,11 @@ class AssignmentFolder:
             cause = f"{files} would come out differently"
             if changes:
                 cause += f"; since the last run, there is a change in {listed(changes)}"
-            is_typeset = all(name.endswith((".pdf", ".docx", ".html")) for name in papers)
-            has_answers = KEY not in edited and b"," in self._key_heading()
-            if is_typeset and has_answers and after.tables[KEY] == before.tables.get(KEY):
-                cause += "; every answer and data file is the same"
+            earlier = ((one, after.students[id]) for id, one in before.students.items())
+            is_reworded = all(old.numbers and old.numbers == new.numbers for old, new in earlier)
+            if is_reworded and after.tables[KEY] == before.tables.get(KEY):
+                cause += "; only the wording differs, and every number and answer is the same"
         raise self._error(cause, "use --force to replace them, or --output to keep both")
-
-    def _key_heading(self) -> bytes:
-        path = self.path / KEY
-        return path.read_bytes().partition(b"\n")[0] if path.is_file() else b""
 
     def _record_files(self, record: AssignmentRecord) -> dict[str, bytes]:
         record.students = dict(sorted(record.students.items()))

@@ -16,7 +16,7 @@ from statpress.course.params import Params, check_declared, resolve
 from statpress.course.schema import merged
 from statpress.document.edition import Edition
 from statpress.document.page import Page
-from statpress.errors import ErrorList, SourceLocation, StatpressError, suggest
+from statpress.errors import ErrorList, SourceLocation, StatpressError, did_you_mean, suggest
 from statpress.execute.written_files import WriteJournal
 from statpress.readers.pages import read_page
 
@@ -42,7 +42,8 @@ def find_page(course: Course, handout: str, options: BuildOptions) -> Path:
         cause = f"{handout!r} could be {' or '.join(map(course.name_of, found))}"
         raise StatpressError(cause, "give the page's path")
     if not found:
-        hint = suggest(Path(handout).stem, names.values())
+        stem = Path(handout).stem
+        hint = did_you_mean(stem, (path.stem for path in pages)) or suggest(stem, names.values())
         raise StatpressError(f"the course has no page {handout!r}", hint)
     return found[0]
 

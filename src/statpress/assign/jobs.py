@@ -20,7 +20,7 @@ from statpress.execute.fill import make_document
 from statpress.execute.program import Results, program
 from statpress.execute.written_files import WriteJournal
 from statpress.readers.markdown.template_source import value_template
-from statpress.support.processes import Scheduler, Task, Worker
+from statpress.support.processes import Progress, Scheduler, Task, Worker
 from statpress.support.worker_pool import WorkerPool
 
 Made = TypeVar("Made")
@@ -71,7 +71,7 @@ def render_all(
     students: Sequence[Student],
     render: Render[Made],
     at_once: int,
-    progress: Callable[[str, int, int], None],
+    progress: Progress,
 ) -> list[Made]:
     """Runs each student's jobs on one draw, and renders them. Stops at the first that fails.
 
@@ -85,6 +85,7 @@ def render_all(
 
     WriteJournal(jobs(students[0])[0].course.root).reset()
     scheduler = Scheduler(at_once)
+    progress("", 0, len(students))
     try:
         with WorkerPool(partial(_install, render)) as pool:
             queue = _StudentQueue(jobs, iter(students), scheduler, pool, done)

@@ -16,6 +16,7 @@ from statpress.errors import ErrorList
 from statpress.readers.pages import read_pages
 from statpress.resolve.numbering import series
 from statpress.support.cache import Cache
+from statpress.support.processes import no_progress
 
 
 def link_targets(handout: Handout, key: Document, options: BuildOptions) -> list[Document]:
@@ -35,7 +36,7 @@ def link_targets(handout: Handout, key: Document, options: BuildOptions) -> list
     jobs = [job for job in plan(edition, pages, {}, ignored) if job.page.path != key.page.path]
     runner = PageRunner(options.jobs)
     with runner.scheduler:
-        runner.run(jobs, Cache(None), lambda _: None, lambda *_: None, ignored)
+        runner.run(jobs, Cache(None), lambda _: None, no_progress, ignored)
     documents = [outcome for outcome in runner.outcomes.values() if isinstance(outcome, Document)]
     return [_labels_only(document) for document in sorted(documents, key=lambda d: d.page.name)]
 

@@ -21,7 +21,6 @@ from statpress.assign.roster import Student, read_roster
 from statpress.build.options import BuildOptions
 from statpress.build.page_ids import draws, namesakes, shared_draws
 from statpress.build.page_job import Job
-from statpress.build.page_runner import Progress
 from statpress.datasets.remote.download_store import sha256_of
 from statpress.document.document import Document
 from statpress.document.nodes import plain_text
@@ -31,6 +30,7 @@ from statpress.exhibits.numbers import counted
 from statpress.support.archives import wheel, wheel_name
 from statpress.support.atomic import writing
 from statpress.support.cache import code_version
+from statpress.support.processes import Progress
 from statpress.writers.ipynb.personal import mark_carried, needs_wheel_beside
 
 PACK = "moodle-papers.zip"

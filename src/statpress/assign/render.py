@@ -10,7 +10,7 @@ from pathlib import Path
 
 from statpress.assign.keys import PaperKey
 from statpress.assign.roster import Student
-from statpress.build.compare import check_alike, digest, showing
+from statpress.build.compare import check_alike, digest, numbers_digest, showing
 from statpress.build.figure_renderer import FigureRenderer
 from statpress.course.folder import Course
 from statpress.document.document import Document
@@ -44,6 +44,7 @@ class StudentFiles:
     student: Student
     attempt: int
     digest: str
+    numbers: str
     key: PaperKey
     files: dict[str, str]
     notices: Sequence[str]
@@ -102,6 +103,7 @@ class PaperRenderer:
             student,
             attempt,
             digest(paper, shown, f"{student.id} {student.name}"),
+            numbers_digest(paper, shown),
             PaperKey(answers, worth, student.name, student.aliases, student.participant),
             files,
             [str(notice) for notice in [*key.notices, *paper.notices]],

@@ -143,14 +143,14 @@ def _is_no_student(row: Row, column: int, header: Row) -> bool:
     return is_lone and bool(NOTE.match(row.label))
 
 
-def text_rows(path: Path) -> tuple[Source, list[Row]]:
+def text_rows(path: Path, needs_formulas: bool = True) -> tuple[Source, list[Row]]:
     """Reads a table's cells as they were typed. Giving them a type would make 007 a 7."""
     source = Source(str(path))
     content, suffix = file_content(source)
     if content.startswith(WORKBOOK_STARTS):
         from statpress.datasets.formats.spreadsheets import sheet_rows
 
-        return source, sheet_rows(content, source, None, first=True)
+        return source, sheet_rows(content, source, None, first=True, needs_formulas=needs_formulas)
     if suffix in (*JSON_SUFFIXES, ".parquet"):
         frame = read_table(path).convert_dtypes().astype("string").fillna("")
         records = [list(frame.columns), *frame.to_numpy().tolist()]

@@ -6,20 +6,25 @@ A copy is `DATE.html`, a single file that needs no statpress to read, and `DATE.
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 import msgspec
 
 from statpress.course.folder import ARCHIVE, Course
-from statpress.diff.compare import Change, page_changes
+from statpress.course.translations import Words
+from statpress.diff.compare import changed_results
+from statpress.diff.for_readers import changes_in_words
 from statpress.document import nodes as tree
 from statpress.document.document import Document
 from statpress.document.page import Page
 from statpress.errors import ErrorList, SourceLocation, StatpressError
+from statpress.resolve.navigation import Entry
 from statpress.support.atomic import writing
 from statpress.support.cache import write_whole
+from statpress.writers.formats import write_site
 from statpress.writers.record import PageRecord, page_record
 from statpress.writers.site import Site
 
@@ -50,19 +55,24 @@ class Archive:
     def __init__(self, course: Course, pages: Sequence[Page], errors: ErrorList) -> None:
         self._course, self._pages = course, {p.url: p for p in pages if p.front.archive}
         self._copies: dict[str, list[Copy]] = {}
-        self._new: list[tuple[str, Copy]] = []
+        self.new: list[tuple[str, Copy]] = []
         for url in self._pages:
             with errors.collecting():
                 self._copies[url] = self._read(url)
 
-    def add_changed(self, site: Site, files: dict[str, bytes]) -> None:
+    def add_changed(self, site: Site) -> None:
         """Adds, in memory, a copy of each page whose results differ from its last copy's."""
+        day, changed = str(site.edition.local(site.edition.now).date()), {}
         for document in (one for one in site.documents if one.page.url in self._copies):
-            page, now = document.page, page_record(document, site)
-            shown, copies = self._shown(document), self._copies[page.url]
-            if shown and not _changes(shown[-1], now):
-                continue
-            day = str(site.edition.local(site.edition.now).date())
+            now, shown = page_record(document, site), self._shown(document)
+            if not shown or any(changed_results(shown[-1].record.page, now)):
+                changed[document] = now
+                document.body.insert(0, _dated(document, day, site.words(document)))
+        errors, contents = ErrorList(), Entry("", children=[Entry("", one) for one in changed])
+        files = write_site(replace(site, contents=contents, formats=["standalone"]), errors)
+        errors.raise_if_any()
+        for document, now in changed.items():
+            page, copies = document.page, self._copies[document.page.url]
             numbers = [_order(copy.name)[1] for copy in copies if copy.name.startswith(day)]
             has_solutions = any(tree.is_solution(div) for div in document.find(tree.Div))
             copy = Copy(
@@ -71,10 +81,10 @@ class Archive:
                 CopyRecord(1, now, has_solutions, sorted(_passages(page))),
             )
             self._copies[page.url] = sorted([*copies, copy], key=lambda one: _order(one.name))
-            self._new.append((page.url, copy))
+            self.new.append((page.url, copy))
 
     def save(self) -> None:
-        for url, copy in self._new:
+        for url, copy in self.new:
             with writing("the archive", folder := self._folder(url)):
                 folder.mkdir(parents=True, exist_ok=True)
                 # Until its record is there, a copy doesn't count.
@@ -89,7 +99,7 @@ class Archive:
             words, now = site.words(document), page_record(document, site)
             section: list[tree.Content] = []
             for copy in reversed(copies):
-                if changes := _changes(copy, now):
+                if changes := changes_in_words(copy.record.page, now, document, words):
                     cut = ["…"] if changes[MOST_CHANGES:] else []
                     title = f"{words['changed-since']} {_order(copy.name)[0]}"
                     section += _titled_list(title, "sp-changes", [*changes[:MOST_CHANGES], *cut])
@@ -150,18 +160,13 @@ def _passages(page: Page) -> set[str]:
     return {hashlib.sha256(" ".join(typed(node)).encode()).hexdigest()[:16] for node in blocks}
 
 
-def _changes(copy: Copy, now: PageRecord) -> list[str]:
-    # A table may grow without any result of this page changing.
-    then = msgspec.structs.replace(copy.record.page, data=now.data)
-    return list(map(_in_words, page_changes(then, now)))
-
-
-def _in_words(change: Change) -> str:
-    """Returns a change without the hashes, which mean nothing to a reader."""
-    what = change.what.removeprefix("value ")
-    old, new = (re.sub(r"^(?:SHA-256|drawing) \w+$", "", t or "–") for t in change[1:])
-    how = f": {old} → {new}" if old != new else " has changed" if change.old else ""
-    return what[:1].upper() + what[1:] + how
+def _dated(document: Document, day: str, words: Words) -> tree.Paragraph:
+    """Returns the line that tells a copy's reader what it is, and leads to the page itself."""
+    url = document.page.url
+    address = "../" * (url.count("/") + 2) + quote(url)
+    link = tree.Link(attributes={"href": address}, children=[words["current-page"]])
+    text = f"{words['dated-copy']} {day}. "
+    return tree.Paragraph(attributes={"class": "edition"}, children=[text, link])
 
 
 def _titled_list(title: str, label: str, items: Sequence[tree.Content]) -> list[tree.Content]:

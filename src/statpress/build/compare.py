@@ -44,6 +44,13 @@ def digest(paper: Document, shown: Showing, student: str) -> str:
     return fingerprint(words, sorted(paper.files.items()))[:32]
 
 
+def numbers_digest(paper: Document, shown: Showing) -> str:
+    """Hashes a paper but for its wording: all that has a digit, its values and its files."""
+    figures = [digits for item, _ in shown for digits in re.findall(r"[-−]?\d+", item)]
+    values = [text for _, text in paper.values]
+    return fingerprint(figures, values, sorted(paper.files.items()))[:32]
+
+
 def _items(nodes: Sequence[Content]) -> Iterator[str | SourceLocation]:
     for node in nodes:
         if isinstance(node, str):

@@ -21,12 +21,10 @@ from statpress.document.document import Document
 from statpress.errors import BuildError, ErrorList, SourceLocation, StatpressError
 from statpress.execute.file_access import dependent_pages
 from statpress.execute.fill import make_document
-from statpress.execute.program import Results
+from statpress.execute.program import Results, has_code
 from statpress.support.cache import Cache
-from statpress.support.processes import Scheduler, Task, Worker
+from statpress.support.processes import Progress, Scheduler, Task, Worker
 
-# Hears of each page as it finishes: its name, how many are done, and how many there are.
-Progress = Callable[[str, int, int], None]
 Outcome = Document | StatpressError | BuildError
 Receive = Callable[[Outcome], None]
 SLOW_PAGE = 1.0
@@ -65,6 +63,7 @@ class PageRunner:
                 on_document(outcome if isinstance(outcome, Document) else outcome.document)
             progress(name, len(self.outcomes), len(jobs))
 
+        progress("", 0, len(jobs))
         self._run_all([(job, partial(receive, job.page.name)) for job in jobs])
         self._rerun_dependents(jobs, receive)
         self._check_solutions(jobs, errors)
@@ -103,7 +102,7 @@ class PageRunner:
         keyed = [(job, self.remembered.key(job), receive) for job, receive in requests]
         self.cancel(list(self.tasks.keys() - {key for _, key, _ in keyed}))
         # All are looked up first, on the files as no page has yet changed them.
-        found = [None if fresh else self.remembered.get(key) for _, key, _ in keyed]
+        found = [self._known(job, key, fresh) for job, key, _ in keyed]
         waiting = [request for request, run in zip(keyed, found, strict=True) if not run]
 
         def urgency(index: int) -> float:
@@ -119,6 +118,12 @@ class PageRunner:
             if run:
                 self._settle(job, run, receive)
         self.scheduler.run(self._tick)
+
+    def _known(self, job: Job, key: str, fresh: bool) -> Run | None:
+        """Returns the run of a page that needs no process: it has no code, or is remembered."""
+        if not has_code(job.page):
+            return Run(Results())
+        return None if fresh else self.remembered.get(key)
 
     def _start(self, job: Job, key: str, receive: Receive) -> None:
         began_as = self.tasks[key][0] if key in self.tasks else job

@@ -15,7 +15,7 @@ from statpress.build.options import BuildOptions
 from statpress.build.output_folder import OutputFolder
 from statpress.build.page_ids import shared_draws
 from statpress.build.page_job import Job, Run
-from statpress.build.page_runner import PageRunner, Progress
+from statpress.build.page_runner import PageRunner
 from statpress.course.context import Draw
 from statpress.course.feeds import with_feeds
 from statpress.course.folder import STATE_FOLDER, course_root, load_course
@@ -37,7 +37,7 @@ from statpress.readers.pages import read_pages
 from statpress.resolve.links import link
 from statpress.resolve.navigation import navigation
 from statpress.support.cache import Cache
-from statpress.support.processes import Scheduler
+from statpress.support.processes import Progress, Scheduler, no_progress
 from statpress.writers.formats import write_site
 from statpress.writers.site import Site
 
@@ -52,6 +52,8 @@ class Report:
     pages: Sequence[Page]
     runs: Mapping[str, Run]
     size: int
+    # How many dated copies were kept, if that was asked for.
+    copies: int | None
 
 
 @as_build_error()
@@ -59,10 +61,10 @@ def build(options: BuildOptions, renderer: FigureRenderer, progress: Progress) -
     """Builds the site, or raises BuildError with every fault and leaves the output as it was."""
     runner = PageRunner(options.jobs)
     with WriteJournal(course_root(options.course)).from_clean(), runner.scheduler:
-        steps = Build(options, renderer, runner)
-        documents = steps.run(progress)
+        steps = Build(options, renderer, runner, progress)
+        documents = steps.run()
         if options.archive and not steps.errors and any(d.page.front.archive for d in documents):
-            steps.archive.add_changed(*steps.write_single_files(documents))
+            steps.archive_changed(documents)
         site, files = steps.write(documents, steps.errors)
         steps.errors += site.notices if options.strict and not steps.errors else []
         steps.errors.raise_if_any()
@@ -73,9 +75,15 @@ def build(options: BuildOptions, renderer: FigureRenderer, progress: Progress) -
 class Build:
     """The steps of one build. Making it loads the course, reads it and chooses the edition."""
 
-    def __init__(self, options: BuildOptions, renderer: FigureRenderer, runner: PageRunner) -> None:
+    def __init__(
+        self,
+        options: BuildOptions,
+        renderer: FigureRenderer,
+        runner: PageRunner,
+        progress: Progress = no_progress,
+    ) -> None:
         self.errors, self._options = ErrorList(), options
-        self._renderer, self._runner = renderer, runner
+        self._renderer, self._runner, self._progress = renderer, runner, progress
 
         course = load_course(options.course, options.profile, options.data)
         course = replace(course, executes=options.execute)
@@ -98,9 +106,9 @@ class Build:
             self.course, [p for p in self.pages if p.url in included], self.errors
         )
 
-    def run(self, progress: Progress) -> list[Document]:
+    def run(self) -> list[Document]:
         draw = partial(self._renderer.submit, scheduler=self._runner.scheduler)
-        documents = self._runner.run(self.jobs, self._cache, draw, progress, self.errors)
+        documents = self._runner.run(self.jobs, self._cache, draw, self._progress, self.errors)
         self.errors += [*rewritten_sources(documents), *shared_draws(documents)]
         self.errors += outdated_data(self.course, documents, self.edition.now)
         self.errors += [] if self.errors else unread_data(self.course, documents)
@@ -114,12 +122,11 @@ class Build:
         self.archive.add_to(site)
         return site, write_site(site, errors)
 
-    def write_single_files(self, documents: Sequence[Document]) -> tuple[Site, dict[str, bytes]]:
-        """Writes each page as one file, without altering the documents."""
+    def archive_changed(self, documents: Sequence[Document]) -> None:
+        """Adds a copy of each archived page that has changed, without altering the documents."""
         site = self._resolve(copy_tree(documents), ("standalone",), self.errors)
-        files = write_site(site, self.errors)
         self.errors.raise_if_any()
-        return site, files
+        self.archive.add_changed(site)
 
     def _resolve(
         self, documents: Sequence[Document], formats: Sequence[str], errors: ErrorList
@@ -132,15 +139,17 @@ class Build:
         if undrawn := self._renderer.failures():
             raise BuildError([*errors, *undrawn])
         url, draw = self._options.url or course.settings.url, self._renderer.svg
+        workers = Scheduler(self._options.jobs)
         return Site(
-            course, contents, formats, url, self.edition, draw, cache, Scheduler(self._options.jobs)
+            course, contents, formats, url, self.edition, draw, cache, workers, self._progress
         )
 
     def publish(self, site: Site, files: Mapping[str, bytes]) -> Report:
         self.output.publish(files)
         self._cache.trim()
-        size = sum(map(len, files.values()))
-        return Report(site, self.edition, self.output, self.pages, self._runner.runs, size)
+        size, runs = sum(map(len, files.values())), self._runner.runs
+        copies = len(self.archive.new) if self._options.archive else None
+        return Report(site, self.edition, self.output, self.pages, runs, size, copies)
 
 
 def plan(

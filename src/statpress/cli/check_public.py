@@ -38,7 +38,7 @@ def _withheld(edition: Edition, pages: Sequence[Page]) -> Iterator[str]:
         if not edition.includes(page):
             yield f"{page.name} is {'a draft' if page.front.draft else 'not yet released'}"
         elif (cut := edition.cut(page)).withheld:
-            yield f"{page.name} has {counted(cut.withheld, 'withheld solution')}"
+            yield f"{page.name} has {counted(cut.withheld.total(), 'withheld solution')}"
         elif _content(cut) < _content(page):
             yield f"{page.name} has content that only another profile shows"
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -120,12 +121,20 @@ def _course_options(command: Command) -> Command:
     return command
 
 
+def _enclosing_course() -> Path:
+    folders = (Path(), *Path.cwd().parents)
+    return next((folder for folder in folders if (folder / "course.toml").is_file()), Path())
+
+
 _course = click.argument(
-    "course", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
+    "course",
+    default=_enclosing_course,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 _solutions = click.option(
     "--solutions", is_flag=True, help="The instructor's edition, with every solution."
 )
+_drafts = click.option("--drafts", is_flag=True, help="Also show drafts and unreleased pages.")
 _archive = click.option(
     "--archive", is_flag=True, help="Keep a dated copy of each archived page that has changed."
 )
@@ -165,6 +174,7 @@ def _reporting(outcome: str = "") -> Iterator[None]:
     help="Where the site goes [default: site, or site-solutions].",
 )
 @_solutions
+@_drafts
 @click.option(
     "--format",
     "formats",
@@ -184,15 +194,17 @@ def _reporting(outcome: str = "") -> Iterator[None]:
 @click.option("--strict", is_flag=True, help="Make every note an error.")
 @_course_options
 def build(**given: Any) -> None:
-    """Build the course in COURSE, or in this folder."""
+    """Build the course in COURSE, or the one that this folder is in."""
     if given["archive"] and (given["solutions"] or not given["execute"]):
         raise click.UsageError("--archive keeps only the students' edition, with its code run")
+    if given["drafts"] and not given["solutions"]:
+        raise click.UsageError("--drafts goes with --solutions, so that students never get one")
     given["cache"] &= not given["archive"]
     with _reporting("the site is as it was"):
         _build(_options(given))
 
 
-def _build(options: Any) -> None:
+def _build(options: Any, is_kept: bool = True) -> None:
     started = time.perf_counter()
     from statpress.build.figure_renderer import FigureRenderer
     from statpress.cli import console
@@ -202,7 +214,7 @@ def _build(options: Any) -> None:
         from statpress.build import pipeline
 
         report = pipeline.build(options, renderer, console.progress)
-    console.summary(report, time.perf_counter() - started, told=set())
+    console.summary(report, time.perf_counter() - started, set(), is_kept)
 
 
 @cli.command()
@@ -214,7 +226,7 @@ def _build(options: Any) -> None:
     help="Where to listen [default: the first free port from 8000].",
 )
 @_solutions
-@click.option("--drafts", is_flag=True, help="Also show drafts and unreleased pages.")
+@_drafts
 @_course_options
 def serve(port: int | None, **given: Any) -> None:
     """Preview the course in a browser, and rebuild it as you edit."""
@@ -227,19 +239,29 @@ def serve(port: int | None, **given: Any) -> None:
 
 @cli.command()
 @_course
-@click.option("--remote", required=True, metavar="URL", help="The repository to push to.")
+@click.option("--remote", required=True, metavar="URL", help="The repository, or a remote's name.")
 @click.option("--branch", default="gh-pages", show_default=True, help="The branch to replace.")
 @click.option("--dry-run", is_flag=True, help="Say what would change, and push nothing.")
+@click.option("--now", metavar="ISO-TIME", callback=_moment, help="With --dry-run: as if then.")
 @_address
 @_archive
 def publish(remote: str, branch: str, dry_run: bool, **given: Any) -> None:
     """Build the students' site from scratch, and push it to a branch."""
     if dry_run and given["archive"]:
         raise click.UsageError("--dry-run keeps no copy, so it can't go with --archive")
+    if given["now"] and not dry_run:
+        raise click.UsageError("--now could publish a page early, so it goes only with --dry-run")
     from statpress.publish.pipeline import publish
 
     with _reporting("nothing was published"):
-        publish(_options(given), remote, branch, _build, click.echo, dry_run=dry_run)
+        publish(
+            _options(given),
+            remote,
+            branch,
+            partial(_build, is_kept=False),
+            click.echo,
+            dry_run=dry_run,
+        )
 
 
 @cli.command()
@@ -270,7 +292,9 @@ def init(folder: Path, site_repository: str) -> None:
     "--versions", type=click.IntRange(1, 26), metavar="N", help="An exam in N versions, instead."
 )
 @click.option(
-    "--pack", type=click.Choice(["moodle"]), help="Also a zip that gives each student their paper."
+    "--pack",
+    type=click.Choice(["moodle"], case_sensitive=False),
+    help="Also a zip that gives each student their paper.",
 )
 @click.option("--id-column", metavar="NAME", help="The roster's column of ids [default: id].")
 @click.option(
@@ -311,7 +335,12 @@ def assign(
 
 @cli.command()
 @click.argument("handout")
-@click.option("--to", required=True, type=click.Choice(["moodle", "canvas"]), help="The platform.")
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(["moodle", "canvas"], case_sensitive=False),
+    help="The platform.",
+)
 @click.option(
     "--variants", required=True, type=click.IntRange(min=1), metavar="N", help="How many to draw."
 )

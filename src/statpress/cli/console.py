@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from statpress.build.pipeline import Report
 
 BAR, MOST_LISTED = 20, 6
+_NOUNS = {"solution": "solution", "notes": "speaker note"}
 # In seconds, without imports.
 SLOW_PAGE, SLOW_CELL = 1, 2
 # What differs between two notes of one kind: names, paths and the reason that a formula fails.
@@ -27,16 +29,19 @@ _PARTICULARS = re.compile(
 def progress(name: str, done: int, total: int) -> None:
     """Draws a bar on a terminal, and prints a plain line anywhere else."""
     if not sys.stdout.isatty() or os.environ.get("CI"):
-        click.echo(f"[{done}/{total}] {name}")
+        if done:
+            click.echo(f"[{done}/{total}] {name}")
         return
-    filled = BAR * done // total
+    filled = BAR * done // max(total, 1)
     line = f"{'━' * filled}{'·' * (BAR - filled)} {done}/{total} {name}" if done < total else ""
     width = shutil.get_terminal_size().columns - 1
     click.echo(f"\r{line[:width].ljust(width)}\r", nl=False)
 
 
-def summary(report: "Report", seconds: float, told: set[str]) -> None:
+def summary(report: "Report", seconds: float, told: set[str], is_kept: bool = True) -> None:
     """Prints the build's notes, releases and size. `told` gathers notes, so that none repeats."""
+    from statpress.execute.program import has_code
+
     edition, documents = report.edition, report.site.documents
     notices = [notice for notice in report.site.notices if str(notice) not in told]
     told.update(map(str, notices))
@@ -57,14 +62,20 @@ def summary(report: "Report", seconds: float, told: set[str]) -> None:
             told.add(str(tip))
             click.echo(f"{click.style('note', fg='yellow')}: {tip}", err=True)
 
-    reused = sum(document.page.name not in report.runs for document in documents)
-    withheld = sum(document.page.withheld for document in documents)
+    reused = sum(d.page.name not in report.runs and has_code(d.page) for d in documents)
+    withheld = sum((document.page.withheld for document in documents), Counter[str]())
+    facts = [f"{num(report.size / 1e6, 1)} MB"]
+    facts += [f"{counted(count, _NOUNS[kind])} withheld" for kind, count in withheld.items()]
     click.echo(
         f"{click.style('Built', fg='green', bold=True)} {counted(len(documents), 'page')}"
-        f"{f' ({reused} reused)' if reused else ''} "
-        f"in {num(seconds, 1)} s: {report.output.path} ({num(report.size / 1e6, 1)} MB"
-        + (f", {counted(withheld, 'solution')} withheld)" if withheld else ")")
+        f"{f' ({reused} reused)' if reused else ''} in {num(seconds, 1)} s"
+        f"{f': {report.output.path}' if is_kept else ''} ({', '.join(facts)})"
     )
+    if report.copies:
+        copies = counted(report.copies, "dated copy", "dated copies")
+        click.echo(f"Kept {copies} in archive/, for you to commit.")
+    elif report.copies == 0:
+        click.echo("No page with `archive: true` has changed, so no copy was kept.")
 
 
 def _tips(report: "Report") -> Iterator[StatpressError]:

@@ -84,12 +84,15 @@ def _files(folder: Path, imported: ExistingPages | None, site: str) -> dict[str,
     if workflow == PUSHING_WORKFLOW:
         del files[WORKFLOW]
         files[workflow] = STARTER.with_name("publish.yml").read_bytes()
+    zone = machine_timezone() or ""
     blanks = {
         "SITE": site,
         "TITLE": json.dumps((imported and imported.title) or _title(folder), ensure_ascii=False),
         # Whoever knows the seed can work out every student's paper.
         "SEED": str(secrets.randbits(63)),
-        "TIMEZONE": json.dumps(machine_timezone() or ""),
+        "TIMEZONE": json.dumps(zone),
+        # A workflow's schedule takes only a name with a region.
+        "ZONE": json.dumps(zone if "/" in zone else "Etc/UTC"),
         "PYTHON": f"{sys.version_info.major}.{sys.version_info.minor}",
     }
     for name in (FILE, workflow):

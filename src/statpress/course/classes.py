@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from statpress.errors import SourceLocation, StatpressError
+from statpress.errors import SourceLocation, StatpressError, did_you_mean
 
 _SECRETS = ("solution", "answer", "hidden", "instructor", "teacher", "private", "secret")
 _TRANSLATED = ("losung", "loesung", "corrige", "respuesta")
@@ -40,15 +40,18 @@ class ClassPolicy:
     filters: str = ""
     missing_filter: str = ""
 
-    def withholds(self, name: str, location: SourceLocation) -> bool:
-        """Returns whether the name withholds what it marks, or raises if the author must say."""
+    def withholds(self, name: str, location: SourceLocation, known: Collection[str] = ()) -> bool:
+        """Returns whether the name withholds what it marks, or raises if the author must say.
+
+        It may be a misspelling of one that is `known`.
+        """
         if name in self.decisions:
             return self.decisions[name] == "withhold"
         if looks_secret(name):
-            raise _undecided(name, "may be meant to hide what it marks", location)
+            raise _undecided(name, "may be meant to hide what it marks", location, known)
         if self.missing_filter or re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", self.filters):
             which = f"the filter {self.missing_filter}" if self.missing_filter else "a filter"
-            raise _undecided(name, f"may be hidden by {which}, which is not run", location)
+            raise _undecided(name, f"may be hidden by {which}, which is not run", location, known)
         return False
 
     def withholds_known(self, name: str, location: SourceLocation) -> bool:
@@ -91,7 +94,11 @@ class ClassPolicy:
             )
 
 
-def _undecided(name: str, doubt: str, location: SourceLocation) -> StatpressError:
+def _undecided(
+    name: str, doubt: str, location: SourceLocation, known: Collection[str]
+) -> StatpressError:
     key = name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else f'"{name}"'
     hint = f'under [classes] in course.toml, put `{key} = "withhold"` or `{key} = "show"`'
+    if nearest := did_you_mean(name, known):
+        hint = f"{nearest} If not, {hint}"
     return StatpressError(f"`{name}` {doubt}", hint, location)

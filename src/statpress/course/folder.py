@@ -15,7 +15,14 @@ from statpress.course.classes import ClassPolicy
 from statpress.course.project import PAGE_SUFFIXES as PAGE_SUFFIXES
 from statpress.course.project import Project, selected
 from statpress.course.schema import SettingsText
-from statpress.course.settings import FILE, Settings, SettingsFile, own_settings, read_settings
+from statpress.course.settings import (
+    FILE,
+    MISPLACED,
+    Settings,
+    SettingsFile,
+    own_settings,
+    read_settings,
+)
 from statpress.course.text import read_text
 from statpress.datasets.options import SUFFIXES
 from statpress.datasets.remote.download_store import StoredDownload
@@ -203,12 +210,12 @@ def load_course(
 
 
 def _misplaced_settings(found: SettingsFile) -> Iterator[StatpressError]:
-    """In TOML, a line at the end of the file belongs to the last table."""
+    """Yields a note for each setting that stands in a table which takes any name."""
+    tables = {"params": found.settings.params, "macros": found.settings.macros}
     for name in ("nav", "formats", "share", "solutions", "bibliography", "timezone"):
-        if name in found.settings.params:
-            cause = f"`{name}` is below [params], so it is a parameter and no setting"
-            hint = "if it is meant as the setting, move it above the first [table]"
-            yield StatpressError(cause, hint, found.origin.find(("params", name)))
+        for table in (table for table, entries in tables.items() if name in entries):
+            cause = f"`{name}` is below [{table}], so it is no setting"
+            yield StatpressError(cause, MISPLACED, found.origin.find((table, name)))
 
 
 def is_project(folder: Path) -> bool:

@@ -123,7 +123,8 @@ def take_withholding(
 ) -> bool:
     """Removes the unknown settings that `[classes]` decides. Returns whether one withholds."""
     unknown = [key for key in raw if key.replace("-", "_") not in known]
-    withholds = [classes.withholds(key, origin.find((key,))) for key in unknown if raw[key]]
+    names = sorted(name.replace("_", "-") for name in known)
+    withholds = [classes.withholds(key, origin.find((key,)), names) for key in unknown if raw[key]]
     for key in unknown & classes.decisions.keys():
         del raw[key]
     return any(withholds)

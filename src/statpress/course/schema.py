@@ -55,7 +55,7 @@ def conform(schema: type[Schema], raw: object, origin: SettingsText, *keys: str)
 def _convert(kind: Any, value: object, origin: SettingsText, keys: tuple[str, ...]) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         return conform(kind, value, origin, *keys)
-    if get_origin(kind) is dict and is_dataclass(get_args(kind)[1]) and isinstance(value, Mapping):
+    if get_origin(kind) is dict and get_args(kind)[1] is not Any and isinstance(value, Mapping):
         inner = get_args(kind)[1]
         return {name: _convert(inner, item, origin, (*keys, name)) for name, item in value.items()}
     if kind is str and isinstance(value, int | float) and not isinstance(value, bool):

@@ -13,9 +13,11 @@ from statpress.course.formats import FORMATS
 from statpress.course.schema import SettingsText, conform, merged
 from statpress.course.text import read_text
 from statpress.datasets.source import DataSource
-from statpress.errors import SourceLocation, StatpressError, suggest
+from statpress.errors import BuildError, SourceLocation, StatpressError, suggest
 
 FILE = "course.toml"
+# In TOML, a line at the end of the file belongs to the last table.
+MISPLACED = "if it is meant as the course's setting, move it above the first [table]"
 
 if TYPE_CHECKING:
     Format = str
@@ -126,7 +128,7 @@ def read_settings(
         hint = suggest(profile, known) or f"add a [profiles.{profile}] table"
         raise StatpressError(f"there is no profile {profile!r}", hint, SourceLocation(FILE))
 
-    chosen, params = conform(Settings, raw, origin), {}
+    chosen, params = _checked(raw, origin), {}
     # Every profile is checked, so that a slip shows on the day that it is made.
     for name, changes in profiles.items():
         checked = conform(Settings, {"title": ""} | changes, origin, "profiles", name)
@@ -137,6 +139,17 @@ def read_settings(
             combined["data"] = raw.get("data", {}) | changes.get("data", {})
             chosen = conform(Settings, combined, origin)
     return SettingsFile(chosen, params, tuple(profiles), origin)
+
+
+def _checked(raw: dict[str, Any], origin: SettingsText) -> Settings:
+    try:
+        return conform(Settings, raw, origin)
+    except BuildError as failure:
+        for error in failure.errors:
+            key = re.match(r"`[^`]*\.([\w-]+)`", error.cause)
+            if key and key[1].replace("-", "_") in Settings.__annotations__:
+                error.hint = f"{MISPLACED}; if not, {error.hint}"
+        raise
 
 
 def own_settings(root: Path) -> Settings:

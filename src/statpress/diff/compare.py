@@ -17,6 +17,7 @@ from statpress.writers.record import (
 )
 
 Value = TypeVar("Value")
+Kind = Literal["title", "value", "table", "figure", "output", "file"]
 
 
 class Change(NamedTuple):
@@ -68,22 +69,28 @@ def compare(old: BuildRecord, new: BuildRecord) -> list[PageChanges]:
 
 
 def page_changes(old: PageRecord, new: PageRecord) -> Iterator[Change]:
+    for name, before, after in _differing(old.data, new.data):
+        yield Change(f"data {name}", _data(before), _data(after))
+    for kind, name, change in changed_results(old, new):
+        called = name if name.startswith(kind) else f"{kind} {name}"
+        yield change._replace(what=called + change.what)
+
+
+def changed_results(old: PageRecord, new: PageRecord) -> Iterator[tuple[Kind, str, Change]]:
+    """Yields each change with its result's kind and name. Its `what` says only which part."""
     if old.title != new.title:
-        yield Change("title", old.title, new.title)
-    for name, old_data, new_data in _differing(old.data, new.data):
-        yield Change(f"data {name}", _data(old_data), _data(new_data))
+        yield "title", "title", Change("", old.title, new.title)
     for name, before, after in _values(old.values, new.values):
-        yield Change(f"value {name}", before, after)
-    for name, old_table, new_table in _blocks(old.tables, new.tables, lambda t: _joined(t.columns)):
-        yield from _table(_called("table", name), old_table, new_table)
-    for name, old_figure, new_figure in _blocks(
-        old.figures, new.figures, lambda f: _pattern(f.alt)
-    ):
-        yield _figure(_called("figure", name), old_figure, new_figure)
-    for name, before, after in _blocks(old.printed, new.printed, _pattern):
-        yield from _lines(name, (before or "").splitlines(), (after or "").splitlines())
-    for name, before, after in _blocks(old.files, new.files, str):
-        yield Change(f"file {name}", before and f"SHA-256 {before}", after and f"SHA-256 {after}")
+        yield "value", name, Change("", before, after)
+    for name, *tables in _blocks(old.tables, new.tables, lambda table: _joined(table.columns)):
+        yield from (("table", name, change) for change in _table(*tables))
+    for name, *figures in _blocks(old.figures, new.figures, lambda figure: _pattern(figure.alt)):
+        yield "figure", name, _figure(*figures)
+    for name, *texts in _blocks(old.printed, new.printed, _pattern):
+        lines = _lines("", *((text or "").splitlines() for text in texts))
+        yield from (("output", name, change) for change in lines)
+    for name, *hashes in _blocks(old.files, new.files, str):
+        yield "file", name, Change("", *(digest and f"SHA-256 {digest}" for digest in hashes))
 
 
 def _differing(
@@ -139,32 +146,28 @@ def _pattern(text: str) -> str:
     return " ".join(re.sub(r"[-−]?\d+", "0", text).split())
 
 
-def _called(kind: str, name: str) -> str:
-    return name if name.startswith(kind) else f"{kind} {name}"
-
-
 def _data(data: DataRecord | None) -> str | None:
     return f"{counted(data.rows, 'row')}, SHA-256 {data.sha256[:12]}" if data else None
 
 
-def _figure(what: str, old: FigureRecord | None, new: FigureRecord | None) -> Change:
+def _figure(old: FigureRecord | None, new: FigureRecord | None) -> Change:
     if old and new and old.alt == new.alt:
-        return Change(what, f"drawing {old.hash}", f"drawing {new.hash}")
-    return Change(what, old.alt if old else None, new.alt if new else None)
+        return Change("", f"drawing {old.hash}", f"drawing {new.hash}")
+    return Change("", old.alt if old else None, new.alt if new else None)
 
 
-def _table(what: str, old: TableRecord | None, new: TableRecord | None) -> Iterator[Change]:
+def _table(old: TableRecord | None, new: TableRecord | None) -> Iterator[Change]:
     if not (old and new):
         sizes = [counted(len(table.rows), "row") if table else None for table in (old, new)]
-        yield Change(what, *sizes)
+        yield Change("", *sizes)
         return
     if old.columns != new.columns:
-        yield Change(f"{what}, columns", _joined(old.columns), _joined(new.columns))
-    yield from _rows(what, old, new)
-    yield from _lines(f"{what}, note", old.notes, new.notes)
+        yield Change(", columns", _joined(old.columns), _joined(new.columns))
+    yield from _rows(old, new)
+    yield from _lines(", note", old.notes, new.notes)
 
 
-def _rows(what: str, old: TableRecord, new: TableRecord) -> Iterator[Change]:
+def _rows(old: TableRecord, new: TableRecord) -> Iterator[Change]:
     skipped = int(_is_renumbered(old, new))
     before, after = _keyed_rows(old, new, skipped), _keyed_rows(new, old, skipped)
     # The first cells name a row, as many as it takes to tell the rows apart.
@@ -186,14 +189,14 @@ def _rows(what: str, old: TableRecord, new: TableRecord) -> Iterator[Change]:
             name = ", ".join(label[:named]) if is_named else f"row {now.number}"
             for column, a, b in _differing(was.by_column, now.by_column):
                 if a is None or b is None or _unpadded(a) != _unpadded(b):
-                    yield Change(f"{what}, {name}, {column}", a, b)
+                    yield Change(f", {name}, {column}", a, b)
         elif row := was or now:
             cells = _joined(row.cells)
-            yield Change(f"{what}, row {row.number}", *((cells, None) if was else (None, cells)))
+            yield Change(f", row {row.number}", *((cells, None) if was else (None, cells)))
     if alignment.is_reordered():
-        yield Change(f"{what}: rows have changed places")
+        yield Change(": rows have changed places")
     elif skipped:
-        yield Change(f"{what}: rows are renumbered")
+        yield Change(": rows are renumbered")
 
 
 def _is_renumbered(old: TableRecord, new: TableRecord) -> bool:

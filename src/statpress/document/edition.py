@@ -1,6 +1,7 @@
 """What one edition of a course holds. Withheld solutions are dropped here, before anything runs."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -80,13 +81,16 @@ class Edition:
 
     def cut(self, page: Page) -> Page:
         """Returns the page with only what this edition may show."""
-        notices, solutions, withheld = list(page.notices), self.shows_solutions(page), 0
+        notices, solutions, withheld = (
+            list(page.notices),
+            self.shows_solutions(page),
+            Counter[str](),
+        )
         dropped = {"hidden", "unsolved" if solutions and not self.as_for_students else "hidden"}
         shows = {"solution": solutions, "notes": self.solutions and not self.as_for_students}
         draw, drawn = Draw(self.course.settings.seed, page.id, self.student), set[str]()
 
         def kept(content: list[Content]) -> Iterator[Content]:
-            nonlocal withheld
             for node in content:
                 if isinstance(node, str):
                     yield node
@@ -95,11 +99,11 @@ class Edition:
                 elif not isinstance(node, Div):
                     yield replace(node, children=[*kept(node.children)])
                 elif not shows.get(node.kind, True):
-                    withheld += 1
+                    withheld[node.kind] += 1
                     if node.notice:
                         notices.append(StatpressError(node.notice, "", node.location))
                 elif node.condition not in dropped:
-                    withheld += not solutions and _has_ticks(node)
+                    withheld.update(["solution"] if not solutions and _has_ticks(node) else [])
                     yield from self._for_formats(replace(node, children=[*kept(node.children)]))
 
         body = list(kept(page.body))

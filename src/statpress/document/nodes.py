@@ -499,7 +499,13 @@ def walk(
 
 def find(nodes: Sequence[Content], kind: type[Tree]) -> Iterator[Tree]:
     """Yields every node of one class, in reading order."""
-    return (node for node, _ in walk(nodes) if isinstance(node, kind))
+    for node in nodes:
+        if not isinstance(node, str):
+            if isinstance(node, kind):
+                yield node
+            for branch in node.branches():
+                if branch:
+                    yield from find(branch, kind)
 
 
 def rewrite(content: list[Content], change: Callable[[AnyNode], list[Content]]) -> None:

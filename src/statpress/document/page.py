@@ -1,5 +1,6 @@
 """A page as its author wrote it: its settings and its tree, before anything has run."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -78,7 +79,8 @@ class Page:
     attachments: dict[str, bytes] = field(default_factory=dict)
     notices: Sequence[StatpressError] = ()
     runnable: bool = True
-    withheld: int = 0
+    # How many blocks of each kind the edition has dropped.
+    withheld: Counter[str] = field(default_factory=Counter)
     # The edition sets these two. The draw picks a bank's questions and shuffles options.
     shows_solutions: bool = False
     draw: Draw = field(default_factory=lambda: Draw(0))

@@ -103,5 +103,6 @@ def _syntax_error(error: TemplateSyntaxError, location: SourceLocation) -> Statp
     if unknown := re.match(r"No filter named '(\w+)'", message):
         hint = suggest(unknown[1], [*jinja.FILTERS, "listed", "markdown", "round", "length"])
     elif "end of template" in message or "unknown tag 'e" in message:
-        hint = "a {% %} block must end before the next cell or ::: line"
+        message = "a {% %} block is left open, or an end closes none"
+        hint = "a block must end before the next cell or ::: line"
     return StatpressError(f"this can't be read: {message}", hint, location.down(error.lineno - 1))

@@ -47,7 +47,7 @@ def make_document(
         cell for cell in find(body, nodes.Cell) if page.front.execute is False and not cell.stored
     ]
     failed = [step for step in steps if filler.by_step.get(step) is None]
-    document.unfinished = "\n".join(map(_typed, [*failed, *unrun]))
+    document.unfinished = "\n".join(filter(None, map(_typed, [*failed, *unrun])))
 
     parts = (body, title, description)
     for part in parts:

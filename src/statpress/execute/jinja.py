@@ -7,7 +7,6 @@ from typing import Any
 
 from jinja2 import (
     Environment,
-    FunctionLoader,
     StrictUndefined,
     Template,
     Undefined,
@@ -106,16 +105,10 @@ def _defined(function: Any) -> Any:
     return checked
 
 
-def _refuse_template(name: str) -> None:
-    hint = f"to include a file, write {{{{< include {name} >}}}}"
-    raise StatpressError("a page can't load a Jinja template", hint)
-
-
 @cache
 def _environment() -> Environment:
     # Autoescaping is on only so that a macro's output is Markup, which marks it as the author's.
     environment = Environment(
-        loader=FunctionLoader(_refuse_template),
         undefined=_Missing,
         autoescape=True,
         keep_trailing_newline=True,

@@ -97,6 +97,12 @@ def _steps(content: Sequence[Content], page: Page, in_solution: bool) -> Iterato
             yield from _steps(inner, page, in_solution)
 
 
+def has_code(page: Page) -> bool:
+    """Whether running the page would evaluate anything."""
+    is_code = (not isinstance(step, SolutionEdge | QuestionEdge) for step in program(page))
+    return page.runnable and page.evaluates and any(is_code)
+
+
 def code_of(step: Step) -> str:
     match step:
         case Cell():

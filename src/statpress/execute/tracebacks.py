@@ -11,11 +11,12 @@ import pandas as pd
 from jinja2 import UndefinedError
 
 from statpress.course.folder import Course
-from statpress.errors import SourceLocation, StatpressError, suggest
+from statpress.errors import SourceLocation, StatpressError, did_you_mean, suggest
 from statpress.execute.file_access import is_authors
 
 _CELL_FILE = re.compile(r"<cell (.*):(\d+)>")
 MOST_FRAMES = 8
+_USUAL_IMPORTS = {"sp": "statpress", "np": "numpy", "pd": "pandas", "plt": "matplotlib.pyplot"}
 _FOLDER_HINTS = {
     "course": "cells run in the course's folder, so paths start from there; to run them in the "
     'page\'s, put `execute-dir = "page"` in course.toml',
@@ -82,12 +83,10 @@ def _cause(error: BaseException) -> str:
 def _hint(error: BaseException, names: Iterable[str], course: Course) -> str:
     if name := missing_name(error):
         known = [n for n in [*names, *dir(builtins)] if not n.startswith("_")]
-        nearest = suggest(name, known)
-        return (
-            nearest
-            if nearest.startswith("did")
-            else "set it in a cell above this line, outside any solution"
-        )
+        if name in _USUAL_IMPORTS:
+            return f"put `import {_USUAL_IMPORTS[name]} as {name}` in a cell above this line"
+        usual = "set it in a cell above this line, outside any solution; a cell opens ```{python}"
+        return did_you_mean(name, known) or usual
     if isinstance(error, SyntaxError) and (error.text or "").lstrip().startswith(("%", "!")):
         return "this % or ! command of IPython's is not supported; write it in plain Python"
     if isinstance(error, KeyError | AttributeError | UndefinedError):
@@ -118,7 +117,7 @@ def _nearest_member(error: BaseException) -> str:
     keys = list(owner.keys()) if isinstance(owner, pd.DataFrame | pd.Series) else []
     if isinstance(owner, dict):
         keys = list(owner)
-    nearest = suggest(wanted, keys[:1000])
-    if isinstance(error, KeyError) or nearest.startswith("did") or isinstance(owner, dict):
-        return nearest
-    return suggest(wanted, [name for name in dir(owner) if not name.startswith("_")])
+    if isinstance(error, KeyError) or isinstance(owner, dict):
+        return suggest(wanted, keys[:1000])
+    members = [name for name in dir(owner) if not name.startswith("_")]
+    return did_you_mean(wanted, keys[:1000]) or suggest(wanted, members)

@@ -17,13 +17,13 @@ from statpress.assign.roster import Student
 from statpress.build.compare import check_alike, showing
 from statpress.build.options import BuildOptions
 from statpress.build.page_job import Job
-from statpress.build.page_runner import Progress
 from statpress.document.document import Document
 from statpress.document.nodes import plain_text
 from statpress.document.questions import exercises, numbered_answers
 from statpress.errors import SourceLocation, StatpressError
 from statpress.exhibits.language import use_language
 from statpress.exhibits.numbers import counted, plain
+from statpress.support.processes import Progress
 from statpress.writers.quiz import canvas, moodle
 
 FILES = {"moodle": "moodle.xml", "canvas": "canvas.zip"}

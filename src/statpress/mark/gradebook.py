@@ -33,7 +33,8 @@ def fill_gradebook(
     path: Path, scripts: Mapping[str, Script], titles: Sequence[str], heading: str | None
 ) -> Filled:
     """Puts totals under `heading`, or under one of the page's `titles`, or in a new column."""
-    source, rows = text_rows(path)
+    # A workbook that was filled in before has totals that no spreadsheet has calculated yet.
+    source, rows = text_rows(path, needs_formulas=False)
     directory = Directory({id: (*s.paper.aliases, *s.aliases) for id, s in scripts.items()})
     tops = [row for row in rows[:20] if row.filled > 1] or [row for row in rows if row.filled]
     for header in tops:

@@ -213,6 +213,8 @@ def _located(message: str, tex: str, location: SourceLocation) -> StatpressError
     at = int(offset) if offset.isdigit() else 0
     if (unclosed := _unclosed_brace(tex)) is not None and not cause.startswith("Unknown command"):
         at, cause = unclosed, "a { is never closed"
+    elif len(opened := [*re.finditer(r"\\left\b", tex)]) > len(re.findall(r"\\right\b", tex)):
+        at, cause = opened[-1].start(), r"a \left has no \right"
     before, after = tex[:at].rpartition("\n")[2], tex[at:].partition("\n")[0]
     hint = f"look near `{' '.join((before[-15:] + after[:15]).split())}`"
     if cause.startswith("Unknown command"):

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from statpress.course.folder import RECORD
@@ -21,6 +22,16 @@ _IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "statpress"), ("EMAIL", "statpress@localhost"))
 }
+
+
+def remote_url(remote: str, course: Path) -> str:
+    """Returns the address of one of the course's own remotes, or else `remote` as it is."""
+    with suppress(OSError, subprocess.CalledProcessError):
+        command = ["git", "remote", "get-url", "--push", "--", remote]
+        url = subprocess.check_output(command, cwd=course, stderr=subprocess.DEVNULL).decode()
+        path = course / url.strip()
+        return str(path.resolve()) if path.exists() else url.strip()
+    return remote
 
 
 class SiteBranch:

@@ -9,7 +9,7 @@ from statpress.build.options import BuildOptions
 from statpress.diff.compare import compare
 from statpress.diff.load import load_record
 from statpress.diff.report import as_text
-from statpress.publish.branch import SiteBranch
+from statpress.publish.branch import SiteBranch, remote_url
 
 
 def publish(
@@ -22,10 +22,11 @@ def publish(
     dry_run: bool = False,
 ) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        branch = SiteBranch(remote, name, Path(scratch, "repository"))
+        branch = SiteBranch(remote_url(remote, options.course), name, Path(scratch, "repository"))
         site = Path(scratch, "site")
         build(replace(options, output=site, cache=False, solutions=False, drafts=False))
-        say(as_text(compare(branch.record, load_record(str(site)))))
+        changes = compare(branch.record, load_record(str(site)))
+        say(as_text(changes) if branch.record.pages else "This is the site's first version there.")
         where = f"the branch {name} of {branch.shown}"
         if not (commit := branch.commit(site)):
             say(f"The site is already on {where}.")

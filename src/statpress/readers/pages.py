@@ -12,7 +12,7 @@ from statpress.course.schema import SettingsText, merged
 from statpress.course.text import read_text
 from statpress.document.nodes import FormatSpecific, Image, Maths, Paragraph
 from statpress.document.page import DeckSettings, FrontMatter, Page
-from statpress.errors import ErrorList, SourceLocation, StatpressError, suggest
+from statpress.errors import ErrorList, SourceLocation, StatpressError, did_you_mean
 from statpress.maths.mathml import tex_definition
 from statpress.readers.front_matter import (
     inherited_settings,
@@ -169,7 +169,7 @@ def _reader(
 def _check_format(settings: dict[str, Any], origin: SettingsText, errors: ErrorList) -> None:
     """Refuses a misspelt `slides`, which would quietly give an ordinary page."""
     chosen = imported_settings.page_format(settings.get("format"))
-    if (hint := suggest(chosen, imported_settings.DECKS)).startswith("did"):
+    if hint := did_you_mean(chosen, imported_settings.DECKS):
         errors.append(
             StatpressError(f"there is no format {chosen!r}", hint, origin.find(("format",)))
         )

@@ -7,7 +7,7 @@ from statpress.course.schema import SettingsText
 from statpress.document import nodes
 from statpress.document.nodes import AnyNode, Cell, Content, Div, Group, Heading
 from statpress.document.page import DeckSettings
-from statpress.errors import ErrorList, StatpressError, suggest
+from statpress.errors import ErrorList, StatpressError, did_you_mean, suggest
 
 PAUSE = ". . ."
 # A slide's heading may have these, and anything may be a fragment with one of the effects.
@@ -46,7 +46,7 @@ def check_slide_settings(body: list[Content], errors: ErrorList) -> None:
         for key in sorted(heading.attributes.keys() - _SLIDE_SETTINGS):
             cause = f"`{key}` is not a setting that a slide supports"
             hint = suggest(key, _SLIDE_SETTINGS)
-            fallback = "" if "visibility" in hint and hint.startswith("did") else "it is ignored"
+            fallback = "" if did_you_mean(key, ["visibility"]) else "it is ignored"
             errors.append(StatpressError(cause, hint, heading.location, "", fallback))
         if heading.attributes.get("visibility", "hidden") not in ("hidden", "uncounted"):
             cause = "a slide's `visibility` can only be hidden or uncounted"

@@ -31,7 +31,7 @@ from statpress.document.nodes import (
     plain_text,
     rewrite,
 )
-from statpress.errors import ErrorList, SourceLocation, StatpressError, suggest
+from statpress.errors import ErrorList, SourceLocation, StatpressError, did_you_mean, suggest
 from statpress.resolve.charts import complete_charts
 from statpress.resolve.citations import cite
 from statpress.resolve.embeds import replace_embeds
@@ -143,9 +143,9 @@ class _Linker:
         if not owners and re.search(rf"(?<!@){re.escape(label)}(?![\w-])", self.unfinished):
             return False
         if not owners:
-            nearest = "" if document.page.is_imported else suggest(label, self.owners)
+            nearest = "" if document.page.is_imported else did_you_mean(label, self.owners)
             unseen = "; labels in withheld solutions and unreleased pages can't be referred to"
-            hint = nearest if nearest.startswith("did") else f"label a figure or table so{unseen}"
+            hint = nearest or f"label a figure or table so{unseen}"
             raise StatpressError(f"nothing has the label `{label}`", hint, location)
         if len(owners) > 1:
             pages = " and ".join(owner.page.name for owner in owners[:2])

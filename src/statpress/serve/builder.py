@@ -49,12 +49,8 @@ class PreviewBuilder:
     def __init__(
         self, options: BuildOptions, renderer: FigureRenderer, server: Any, console: Console
     ) -> None:
-        self._options, self._renderer, self._server, self._console = (
-            options,
-            renderer,
-            server,
-            console,
-        )
+        self._options, self._renderer = options, renderer
+        self._server, self._console = server, console
         self._runner = PageRunner(options.jobs, self._tick)
         self._runner.scheduler.patience = PATIENCE
         self._journal, self._edits = WriteJournal(options.course), Edits(options.course)
@@ -94,7 +90,7 @@ class PreviewBuilder:
             with as_build_error(), self._journal.from_clean():
                 with observing(read, states=False):
                     self._build = Build(self._options, self._renderer, self._runner)
-                documents = self._build.run(lambda *_: None)
+                documents = self._build.run()
                 with observing(read, states=False):
                     report = self._show(documents, self._build.errors, ())
                 self._build.errors.raise_if_any()

@@ -22,8 +22,14 @@ START_METHOD = {"linux": "fork", "win32": "spawn"}.get(sys.platform, "forkserver
 PRELOADED = "STATPRESS_PRELOADED"
 
 MOST_OVERDUE = 8
+# Hears of each thing as it is finished: its name, how many are done, and how many there are.
+Progress = Callable[[str, int, int], None]
 
 _parent: Connection | None = None
+
+
+def no_progress(name: str, done: int, total: int) -> None:
+    """Reports nothing."""
 
 
 def available_cores() -> int:

@@ -3,7 +3,9 @@
 import base64
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
+from statpress.course.folder import Course
 from statpress.course.settings import Print
 from statpress.course.translations import Words
 from statpress.document.document import Document
@@ -90,3 +92,8 @@ def length(attributes: Mapping[str, str], name: str) -> tuple[float, str] | None
     if not typed or not float(typed[1]):
         return None
     return (float(typed[1]) * 0.75, "pt") if typed[2] in ("", "px") else (float(typed[1]), typed[2])
+
+
+def own_fonts(course: Course) -> tuple[Path, ...]:
+    own = (course.root / "templates" / "fonts").glob("*")
+    return tuple(sorted(path for path in own if path.suffix.lower() in (".ttf", ".otf", ".ttc")))

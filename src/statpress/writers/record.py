@@ -80,26 +80,38 @@ def numbered(items: Iterable[tuple[str, Item]]) -> dict[str, Item]:
 
 
 def page_record(document: Document, site: Site) -> PageRecord:
-    nodes = list(document.walk())
+    nodes = [node for node, _ in document.walk()]
     addresses = [address.split("/", 2) for address in document.files]
     return PageRecord(
         plain_text(document.title),
         {use.name: DataRecord(use.rows, use.sha256) for use in document.data},
-        numbered(_values([*document.title, " ", *document.description, " ", *document.body], [])),
-        numbered(
-            (_label(node, within) or "table", _table(node))
-            for node, within in nodes
-            if isinstance(node, CaptionedTable)
-            and not any(isinstance(c, CaptionedTable) for c in node.children)
-        ),
-        numbered(
-            (_label(node, within) or "figure", _figure(node, site))
-            for node, within in nodes
-            if isinstance(node, Figure) and node.content
-        ),
-        numbered(("output", node.text) for node, _ in nodes if isinstance(node, Printed)),
+        {name: plain_text([value]) for name, value in named_values(document).items()},
+        {name: _table(table) for name, table in named_tables(document).items()},
+        {name: _figure(figure, site) for name, figure in named_figures(document).items()},
+        numbered(("output", node.text) for node in nodes if isinstance(node, Printed)),
         numbered((name, digest) for _, digest, name in addresses),
-        _hash([plain_text(document.body), *(_words(node) for node, _ in nodes)]),
+        _hash([plain_text(document.body), *map(_words, nodes)]),
+    )
+
+
+def named_values(document: Document) -> dict[str, tree.Value]:
+    return numbered(_values([*document.title, " ", *document.description, " ", *document.body], []))
+
+
+def named_tables(document: Document) -> dict[str, CaptionedTable]:
+    return numbered(
+        (_label(node, within) or "table", node)
+        for node, within in document.walk()
+        if isinstance(node, CaptionedTable)
+        and not any(isinstance(child, CaptionedTable) for child in node.children)
+    )
+
+
+def named_figures(document: Document) -> dict[str, Figure]:
+    return numbered(
+        (_label(node, within) or "figure", node)
+        for node, within in document.walk()
+        if isinstance(node, Figure) and node.content
     )
 
 
@@ -125,14 +137,14 @@ def _markup_rows(table: CaptionedTable) -> Iterator[list[str]]:
         yield [plain_text(cell.children).strip() for cell in row.cells()]
 
 
-def _values(content: Sequence[Content], before: list[str]) -> Iterator[tuple[str, str]]:
+def _values(content: Sequence[Content], before: list[str]) -> Iterator[tuple[str, tree.Value]]:
     """Yields each value under the words that come `before` it. Its expression may be a secret."""
     for node in content:
         if isinstance(node, str):
             before += node.split()
         elif isinstance(node, tree.Value):
-            if text := plain_text([node]):
-                yield " ".join([*before[-CONTEXT_WORDS:], "…"]), text
+            if plain_text([node]):
+                yield " ".join([*before[-CONTEXT_WORDS:], "…"]), node
             before.append("…")
         else:
             # A TeX comment is not shown either.

@@ -15,7 +15,7 @@ from statpress.errors import StatpressError
 from statpress.exhibits.plots.panel_frames import PanelFrames
 from statpress.resolve.navigation import Entry
 from statpress.support.cache import Cache
-from statpress.support.processes import Scheduler
+from statpress.support.processes import Progress, Scheduler, no_progress
 
 
 class SiteFile(NamedTuple):
@@ -44,6 +44,7 @@ class Site:
     draw: Callable[[PanelFrames], str]
     cache: Cache
     scheduler: Scheduler
+    progress: Progress = no_progress
     format_links: dict[str, list[NavigationLink]] = field(default_factory=dict)
     # Pages' earlier copies, by address.
     archived: dict[str, bytes] = field(default_factory=dict)

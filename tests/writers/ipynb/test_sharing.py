@@ -172,3 +172,11 @@ def test_parameters_used_as_a_whole_must_be_shared(course, use):
     course.settings("share = ['all-params']")
     course.build(**IPYNB)
     assert "4242" in course.html("page.ipynb")
+
+
+def test_one_page_can_have_a_notebook_where_the_course_has_none(course):
+    course.settings('share = "no-notebook"')
+    course.page(cell("#| echo: false\nSECRET = 1"), "handout.md")
+    course.page("---\nshare: notebook\n---\n" + cell("1 + 1"), "lab.md")
+    course.build(**IPYNB)
+    assert [path.name for path in course.site.glob("*.ipynb")] == ["lab.ipynb"]

@@ -30,7 +30,12 @@ _ODS_SIGNS = re.compile(rb'number-rows-spanned|value-type="float"[^>]*>\s*<text:
 
 
 def sheet_rows(
-    content: bytes, source: Source, wanted: str | int | None, *, first: bool = False
+    content: bytes,
+    source: Source,
+    wanted: str | int | None,
+    *,
+    first: bool = False,
+    needs_formulas: bool = True,
 ) -> list[Row]:
     """The rows of the wanted sheet, or else of the first visible one with two rows or more.
 
@@ -57,7 +62,8 @@ def sheet_rows(
         elif is_ods:
             _format_ods(archive, sheet.name, cells)
         elif "xl/workbook.xml" in archive.namelist():
-            _refuse_uncalculated(archive, sheet.name, cells, source)
+            if needs_formulas:
+                _refuse_uncalculated(archive, sheet.name, cells, source)
             _format_xlsx(archive, sheet.name, cells)
     except (CalamineError, BadZipFile, ParseError, xlrd.XLRDError) as error:
         hint = "open it in a spreadsheet program, and save it again as xlsx without a password"

@@ -87,7 +87,7 @@ def block_kind(
             kinds.append(LAYOUT_CLASSES.get(plain, plain))
         elif plain in CONDITIONAL or (visibility.deck and name in BLOCK_CLASSES):
             continue
-        elif _withholds(name, location, visibility):
+        elif visibility.classes.withholds(name, location, BLOCK_KINDS):
             return "solution"
         elif name not in visibility.classes.decisions:
             errors.append(unknown_class(name, location, suggest(name, BLOCK_KINDS)))
@@ -97,15 +97,6 @@ def block_kind(
         hint, fallback = "put one block inside the other", f"it is a {boxes[0]}"
         errors.append(StatpressError(cause, hint, location, fallback=fallback))
     return next(iter(boxes + kinds), "")
-
-
-def _withholds(name: str, location: SourceLocation, visibility: Visibility) -> bool:
-    try:
-        return visibility.classes.withholds(name, location)
-    except StatpressError as error:
-        if (nearest := suggest(name, BLOCK_KINDS)).startswith("did"):
-            error.hint = f"{nearest} If not, {error.hint}"
-        raise
 
 
 def _is_set(settings: dict[str, str], key: str, location: SourceLocation) -> bool:

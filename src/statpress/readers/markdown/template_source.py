@@ -61,6 +61,10 @@ def make_template(text: str, location: SourceLocation, errors: ErrorList) -> Tem
         piece = ""
         if word in ("raw", "endraw"):
             is_raw = word == "raw"
+        elif word in ("include", "import", "from", "extends"):
+            cause = "a page can't load a Jinja template"
+            hint = "to include a file, write {{< include _FILE.md >}}"
+            errors.append(StatpressError(cause, hint, location.down(line)))
         elif token.type == "statement":
             piece = _with_zeros(token.markup)
             captures = word in _CAPTURING and (word != "set" or "=" not in token.markup)

@@ -4,30 +4,22 @@ from collections.abc import Iterator
 
 from statpress.document.document import Document
 from statpress.document.nodes import Content, Span, plain_text
-from statpress.errors import BuildError, SourceLocation, StatpressError
+from statpress.errors import SourceLocation
 from statpress.exhibits import numbers
 from statpress.exhibits.language import use_language
-from statpress.support.cache import code_version, fingerprint
 from statpress.writers import printing
-from statpress.writers.cached import Compiled, compile_all
+from statpress.writers.cached import compile_all
 from statpress.writers.docx.body import WordWriter
 from statpress.writers.docx.elements import Element, element, is_block, paragraph, text
 from statpress.writers.docx.pandoc import WordSource, compile_docx, find_pandoc
 from statpress.writers.docx.reference import reference_document
-from statpress.writers.pdf.sources import own_fonts
 from statpress.writers.site import Site, SiteFile
 
 
 def write_word_files(site: Site) -> Iterator[SiteFile]:
     sources = [word_source(site, document) for document in site.documents]
-    version = code_version(("writers/docx", "writers/pdf", "fonts"), ("typst",))
-    fonts = fingerprint([font.read_bytes() for font in own_fonts(site.course)])
-    keyed = [(fingerprint(version, fonts, source), source) for source in sources]
-    outcomes = compile_all(site, compile_docx, keyed)
-    if failures := [outcome for outcome in outcomes if isinstance(outcome, StatpressError)]:
-        raise BuildError(failures)
-    for document, source, word in zip(site.documents, sources, outcomes, strict=True):
-        assert isinstance(word, Compiled)
+    compiled = compile_all(site, compile_docx, sources, "Word")
+    for document, source, word in zip(site.documents, sources, compiled, strict=True):
         document.notices += word.notices(source.location)
         url = document.page.url
         yield SiteFile(url.removesuffix(".html") + ".docx", word.content, url, "Word")

@@ -30,7 +30,7 @@ def write_notebooks(site: Site) -> Iterator[SiteFile]:
     for document, page in zip(site.documents, pages, strict=True):
         with errors.collecting():
             sharing.check_entries(course, page.front.share, page.front_locations["share"])
-            if not sharing.is_shared(course, page, sharing.NO_NOTEBOOK):
+            if sharing.has_notebook(course, page):
                 yield from _notebook_files(site, document, withholds)
     errors.raise_if_any()
 

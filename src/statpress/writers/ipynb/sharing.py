@@ -12,14 +12,14 @@ from statpress.errors import ErrorList, SourceLocation, StatpressError, suggest
 
 HIDDEN_CELLS = "hidden-cells"
 ALL_PARAMS = "all-params"
-NO_NOTEBOOK = "no-notebook"
+NOTEBOOK, NO_NOTEBOOK = "notebook", "no-notebook"
 
 
 def check_entries(course: Course, entries: Sequence[str], location: SourceLocation) -> None:
     """Raises an error for each entry that names no keyword, data set, file or folder."""
     errors = ErrorList()
     for entry in entries:
-        names = [HIDDEN_CELLS, ALL_PARAMS, NO_NOTEBOOK, *sorted(course.data_names())]
+        names = [HIDDEN_CELLS, ALL_PARAMS, NOTEBOOK, NO_NOTEBOOK, *sorted(course.data_names())]
         is_path = _path(entry).parts and (course.root / entry).exists()
         if entry not in names and entry not in course.replaced_data and not is_path:
             for folder in SOURCE_FOLDERS:
@@ -27,6 +27,12 @@ def check_entries(course: Course, entries: Sequence[str], location: SourceLocati
             cause = f"`share` lists {entry!r}, which is no file, folder or data set of the course"
             errors.append(StatpressError(cause, suggest(entry, names), location))
     errors.raise_if_any()
+
+
+def has_notebook(course: Course, page: Page) -> bool:
+    """Whether a page gets a notebook. Its own word outranks the course's."""
+    is_wanted = NOTEBOOK in page.front.share or NO_NOTEBOOK not in course.settings.share
+    return is_wanted and NO_NOTEBOOK not in page.front.share
 
 
 def is_shared(course: Course, page: Page, name: str) -> bool:

@@ -14,6 +14,7 @@ from statpress.exhibits.language import use_language
 from statpress.resolve.navigation import Entry
 from statpress.support.typst_syntax import array, call, content, label, optional, show, string, text
 from statpress.writers import printing
+from statpress.writers.cached import BOOK_LOCATION
 from statpress.writers.html.assets import accent
 from statpress.writers.pdf.body import PageLayout, TypstWriter
 from statpress.writers.pdf.figures import Images
@@ -88,9 +89,7 @@ def book(site: Site) -> TypstSource:
     lines = [settings.title, settings.description, settings.author, site.words(None)["contents"]]
     cover = show("cover", *(optional(text(line)) for line in lines))
     start = _start(site, None, settings.title, "")
-    return typst_source(
-        site.course, start + cover + "".join(body), images, SourceLocation("the course's book")
-    )
+    return typst_source(site.course, start + cover + "".join(body), images, BOOK_LOCATION)
 
 
 def picture(site: Site, document: Document, markup: str, images: Images) -> TypstSource:
@@ -103,11 +102,6 @@ def accent_colour(course: Course) -> str:
     """Returns the course's colour for a light page, as `#rrggbb`."""
     colour: str = re.findall(r"#\w+", accent(course.settings.theme.colour or ACCENT))[0]
     return colour
-
-
-def own_fonts(course: Course) -> tuple[Path, ...]:
-    own = (course.root / "templates" / "fonts").glob("*")
-    return tuple(sorted(path for path in own if path.suffix.lower() in (".ttf", ".otf", ".ttc")))
 
 
 def _start(site: Site, document: Document | None, title: str, mark: str) -> str:
@@ -166,4 +160,6 @@ def typst_language(site: Site, document: Document | None) -> str:
 def typst_source(
     course: Course, main: str, images: Images, location: SourceLocation
 ) -> TypstSource:
-    return TypstSource(main, images.files, accent_colour(course), own_fonts(course), location)
+    return TypstSource(
+        main, images.files, accent_colour(course), printing.own_fonts(course), location
+    )

@@ -11,9 +11,10 @@ from statpress.errors import SourceLocation
 from statpress.exhibits import numbers
 from statpress.exhibits.language import use_language
 from statpress.support.typst_syntax import array, call, content, optional, show, string, text
+from statpress.writers.cached import compile_all
 from statpress.writers.pdf.body import PageLayout, TypstWriter
+from statpress.writers.pdf.compiler import compile_pdf
 from statpress.writers.pdf.figures import Images
-from statpress.writers.pdf.site_pdfs import compile_pdfs
 from statpress.writers.pdf.sources import TypstSource, linker, typst_language, typst_source
 from statpress.writers.site import Site, SiteFile
 from statpress.writers.slides.fit import crowded_slides
@@ -32,7 +33,8 @@ _THEME = Path(__file__).with_name("slides.typ")
 def write_pdfs(site: Site) -> Iterator[SiteFile]:
     decks = [document for document in site.documents if document.page.deck]
     sources = [_source(site, document) for document in decks]
-    for document, source, pdf in zip(decks, sources, compile_pdfs(sources, site), strict=True):
+    printed = compile_all(site, compile_pdf, sources, "PDF")
+    for document, source, pdf in zip(decks, sources, printed, strict=True):
         document.notices += pdf.notices(source.location)
         url = document.page.url
         yield SiteFile(url.removesuffix(".html") + ".pdf", pdf.content, url, "PDF")
