@@ -135,10 +135,23 @@ def test_a_run_builds_the_latest_commit_with_its_large_files(tmp_path, site, nam
     assert checkout == {"ref": "${{ github.ref }}", "lfs": True, "persist-credentials": False}
 
 
+@pytest.mark.parametrize(("site", "name"), [("", WORKFLOW), ("owner/site", PUSHING_WORKFLOW)])
+@pytest.mark.parametrize(
+    ("here", "zone"),
+    [("America/Chicago", "America/Chicago"), ("UTC", "Etc/UTC"), (None, "Etc/UTC")],
+)
+def test_the_daily_run_is_in_the_authors_morning(tmp_path, monkeypatch, site, name, here, zone):
+    monkeypatch.setattr("statpress.cli.init.machine_timezone", lambda: here)
+    init_course(tmp_path, site)
+    schedule = YAML(typ="safe").load(tmp_path / name)["on"]["schedule"]
+    assert schedule == [{"cron": "37 5 * * *", "timezone": zone}]
+
+
 def test_this_repository_publishes_as_a_course_does(started):
     ours, theirs = workflow_of(REPOSITORY), workflow_of(started)
     for workflow in (ours, theirs):
         del workflow["jobs"]["build"]["steps"][1]["with"]["python-version"]
+        del workflow["on"]["schedule"][0]["timezone"]
     assert ours == theirs
 
 

@@ -15,8 +15,9 @@ on:
   push:
     branches: [main, master]
   schedule:
-    # Daily, in UTC. This is when fresh data and timed releases reach the site.
+    # Daily. This is when fresh data and timed releases reach the site, so use the course's zone.
     - cron: "37 5 * * *"
+      timezone: %ZONE%
   workflow_dispatch:
 
 permissions: {}
