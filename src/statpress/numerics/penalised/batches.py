@@ -8,12 +8,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from statpress.numerics.arrays import Floats, Indices, Mask, each_times
+from statpress.numerics.arrays import Floats, Indices, Mask, blocks, each_times
 from statpress.numerics.linear.positive_definite import INFINITE_RIDGE, solve_positive
 from statpress.numerics.penalised.eigen_solve import EigenSolver
 from statpress.numerics.penalised.pivoting import MaskPositions
 from statpress.numerics.penalised.problem import PenalisedProblem, Scaling
 
+FEW_COLUMNS = 12
 # From this share of active columns, it is quicker to solve for the inactive ones.
 NEARLY_ALL = 0.6
 # An eigendecomposition costs about as much as this many solves.
@@ -80,6 +81,8 @@ class TallBatch(Batch):
 
     def solve(self, owners: Indices, signs: Floats, threshold: Floats, ridge: Floats) -> Floats:
         """Solve every problem for its signs, as `solve_some` does."""
+        if signs.shape[1] <= FEW_COLUMNS:
+            return self._solve_whole(owners, signs, threshold, ridge)
         spectral = np.vecdot(signs, signs) >= NEARLY_ALL * signs.shape[1]
         if self._eigen is None and spectral.sum() >= SOLVES_PER_EIGH * len(self.gram):
             self._eigen = EigenSolver(self.gram, self.scaling.weights)
@@ -91,6 +94,20 @@ class TallBatch(Batch):
         owners, signs, threshold, l2 = (a[spectral] for a in (owners, signs, threshold, l2))
         right = self.target[owners] - threshold * signs
         b[spectral] = self._eigen.solve(owners, signs == 0, right, l2)
+        return b
+
+    def _solve_whole(
+        self, owners: Indices, signs: Floats, threshold: Floats, ridge: Floats
+    ) -> Floats:
+        # Carrying the inactive columns along costs less than picking out the active ones.
+        right = self.target[owners] - threshold * signs
+        ridge = np.where(signs != 0, ridge, INFINITE_RIDGE)
+        b, grams = np.empty(signs.shape), np.ascontiguousarray(self.gram.transpose(1, 2, 0))
+        for some in blocks(len(b), grams[:, :, 0].size):
+            matrices = grams.take(owners[some], axis=2).transpose(2, 0, 1)
+            np.einsum("bii->bi", matrices)[...] += ridge[some]
+            b[some] = solve_positive(matrices, right[some])
+        b *= np.abs(signs)
         return b
 
     def _grams_of(self, owners: Indices, columns: Indices) -> Floats:
