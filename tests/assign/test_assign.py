@@ -409,3 +409,12 @@ def test_the_command_assigns_the_sample_from_any_folder(tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Wrote 2 papers" in done.stdout
     assert list(files_of(tmp_path / "out" / "keys")) == ["s01.pdf", "s02.pdf"]
+
+
+def test_the_pages_that_a_paper_refers_to_are_not_run_again(quiz, monkeypatch):
+    quiz.course.page("---\nfor-each: {k: [a]}\n---\n## Part {{ params.k }} {#sec-a}", "notes.md")
+    quiz.course.page("---\ndraft: true\n---\nSee @sec-a.", "quiz.md")
+    quiz.course.build()
+    monkeypatch.setattr("statpress.build.page_runner.PageRunner._start", None)
+    quiz.run("s01")
+    assert "See “Part a” in “Notes: a”." in quiz.words("papers/s01.html")

@@ -5,9 +5,10 @@ from copy import copy
 from dataclasses import replace
 
 from statpress.assign.handout import Handout
+from statpress.build.families import with_families
 from statpress.build.options import BuildOptions
 from statpress.build.page_runner import PageRunner
-from statpress.build.pipeline import plan
+from statpress.build.pipeline import course_cache, plan
 from statpress.document import nodes as tree
 from statpress.document.document import Document
 from statpress.document.edition import Edition
@@ -15,7 +16,6 @@ from statpress.document.nodes import AnyNode, Content, plain_text
 from statpress.errors import ErrorList
 from statpress.readers.pages import read_pages
 from statpress.resolve.numbering import series
-from statpress.support.cache import Cache
 from statpress.support.processes import no_progress
 
 
@@ -33,10 +33,11 @@ def link_targets(handout: Handout, key: Document, options: BuildOptions) -> list
     # A page that is broken matters here only if the paper refers to it, and linking says so.
     ignored = ErrorList()
     edition, pages = Edition(course, options.moment()), read_pages(course, ignored)
+    pages = with_families(pages, edition, ignored)
     jobs = [job for job in plan(edition, pages, {}, ignored) if job.page.path != key.page.path]
     runner = PageRunner(options.jobs)
     with runner.scheduler:
-        runner.run(jobs, Cache(None), lambda _: None, no_progress, ignored)
+        runner.run(jobs, course_cache(course, options), lambda _: None, no_progress, ignored)
     documents = [outcome for outcome in runner.outcomes.values() if isinstance(outcome, Document)]
     return [_labels_only(document) for document in sorted(documents, key=lambda d: d.page.name)]
 

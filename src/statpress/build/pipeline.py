@@ -18,7 +18,7 @@ from statpress.build.page_job import Job, Run
 from statpress.build.page_runner import PageRunner
 from statpress.course.context import Draw
 from statpress.course.feeds import with_feeds
-from statpress.course.folder import STATE_FOLDER, course_root, load_course
+from statpress.course.folder import STATE_FOLDER, Course, course_root, load_course
 from statpress.course.params import check_declared, resolve
 from statpress.course.schema import merged
 from statpress.document.document import Document
@@ -89,7 +89,7 @@ class Build:
         course = replace(course, executes=options.execute)
         self.output = OutputFolder.for_course(options.output_folder(course.root), course)
         self.course = with_feeds(course, options.offline, options.cache, runner.feeds)
-        self._cache = Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
+        self._cache = course_cache(course, options)
         renderer.begin(self._cache)
 
         self._formats = options.formats or course.settings.formats
@@ -150,6 +150,10 @@ class Build:
         size, runs = sum(map(len, files.values())), self._runner.runs
         copies = len(self.archive.new) if self._options.archive else None
         return Report(site, self.edition, self.output, self.pages, runs, size, copies)
+
+
+def course_cache(course: Course, options: BuildOptions) -> Cache:
+    return Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
 
 
 def plan(

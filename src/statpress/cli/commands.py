@@ -231,7 +231,7 @@ def _build(options: Any, is_kept: bool = True) -> None:
 def serve(port: int | None, **given: Any) -> None:
     """Preview the course in a browser, and rebuild it as you edit."""
     from statpress.cli import console
-    from statpress.serve.watch import preview
+    from statpress.serve.preview import preview
 
     with _reporting():
         preview(_options(given), port, console)

@@ -81,11 +81,8 @@ class Edition:
 
     def cut(self, page: Page) -> Page:
         """Returns the page with only what this edition may show."""
-        notices, solutions, withheld = (
-            list(page.notices),
-            self.shows_solutions(page),
-            Counter[str](),
-        )
+        notices, solutions = list(page.notices), self.shows_solutions(page)
+        withheld = Counter[str]()
         dropped = {"hidden", "unsolved" if solutions and not self.as_for_students else "hidden"}
         shows = {"solution": solutions, "notes": self.solutions and not self.as_for_students}
         draw, drawn = Draw(self.course.settings.seed, page.id, self.student), set[str]()

@@ -176,6 +176,12 @@ class Figure(Captioned):
     alt: str = ""
     word: Literal["figure", "listing"] = "figure"
 
+    def frames(self) -> tuple[Sequence[Plot | UserFigure], int]:
+        """Returns the frames, of which a still has one, and which of them shows at first."""
+        if isinstance(self.content, Slider):
+            return self.content.frames, self.content.start
+        return [self.content] if self.content else [], 0
+
 
 @dataclass(eq=False)
 class Group(Node):
@@ -314,6 +320,10 @@ class CellOptions(CellDefaults):
         "default"
     )
     tags: tuple[str, ...] = ()
+
+    @property
+    def shows_code(self) -> bool:
+        return self.include and bool(self.echo)
 
 
 @dataclass(eq=False)

@@ -79,7 +79,7 @@ class CellLayout:
             ]
         if shown and options.column == "margin":
             shown = [Group("margin", children=shown)]
-        if options.include and options.echo and self.cell.code:
+        if options.shows_code and self.cell.code:
             shown.insert(0, self._listing())
         return shown
 
@@ -193,10 +193,8 @@ class CellLayout:
         if (label or captions) and not found and has_run:
             noun = "figure" if prefix == "fig" else "table"
             hint = f"end the cell with the {noun}, or make it with display()"
-            cause, fallback = (
-                f"this cell names a {noun} but shows none",
-                "its output has the caption",
-            )
+            cause = f"this cell names a {noun} but shows none"
+            fallback = "its output has the caption"
             self.errors.append(StatpressError(cause, hint, location, fallback=fallback))
             return (
                 [kind(children=shown, caption=[*chain(*captions)], label=label, location=location)]

@@ -89,10 +89,8 @@ class ChoiceMaker:
         for place, item in enumerate(options_of(div), start=1):
             is_computed = any(_computed([c for c in item.children if not nodes.is_solution(c)]))
             if (is_right := take_tick(item)) is None and not self.document.unfinished:
-                cause, hint = (
-                    "this option has no box",
-                    "begin it with `[ ]`, or `[x]` if it's right",
-                )
+                cause = "this option has no box"
+                hint = "begin it with `[ ]`, or `[x]` if it's right"
                 raise StatpressError(cause, hint, item.location or div.location)
             solutions = [c for c in item.children if isinstance(c, Div) and nodes.is_solution(c)]
             item.children = [child for child in item.children if child not in solutions]

@@ -12,17 +12,8 @@ from statpress.execute.inputs import is_installed
 # These take inputs only in ways that we observe, but for the calls named below.
 CHECKED_LIBRARIES = {
     *("numpy", "pandas", "scipy", "matplotlib", "mpl_toolkits", "seaborn", "statsmodels", "patsy"),
-    *(
-        "sklearn",
-        "joblib",
-        "sympy",
-        "plotly",
-        "altair",
-        "IPython",
-        "pyarrow",
-        "myst_nb",
-        "statpress",
-    ),
+    *("sklearn", "joblib", "sympy", "plotly", "altair", "IPython", "pyarrow"),
+    *("myst_nb", "statpress"),
 }
 _UNCHECKED_MODULES = {
     *("ctypes", "secrets", "platform", "getpass", "pwd", "grp", "posix", "nt", "winreg", "dbm"),

@@ -90,10 +90,8 @@ class _Filler:
         errors: ErrorList,
     ) -> None:
         self._document, self._course, self.by_step, self._errors = document, course, by_step, errors
-        self._printed, self._words = (
-            results.printed,
-            words_for(course, document.page.front.language),
-        )
+        self._printed = results.printed
+        self._words = words_for(course, document.page.front.language)
         self._glued: dict[str, tuple[Glued, CellLayout]] = {}
 
     def filled(self, content: list[Content]) -> list[Content]:

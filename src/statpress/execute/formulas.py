@@ -60,8 +60,6 @@ def _check_braces(tex: str, names: Set[str], location: SourceLocation) -> None:
         is_sum = is_spaced and "\\" not in name and re.search(r"[*/]|\w\w\(", name)
         is_variable |= bool(is_sum and names & set(re.findall(r"\w+", name)))
         if is_code or is_variable or (name in names and len(name) > 2):
-            cause, hint = (
-                f"{{{{{inside}}}}} would be set as letters",
-                rf"inside maths, write \val{{{name}}}",
-            )
+            cause = f"{{{{{inside}}}}} would be set as letters"
+            hint = rf"inside maths, write \val{{{name}}}"
             raise StatpressError(cause, hint, location.down(tex.count("\n", 0, found.start())))

@@ -110,7 +110,7 @@ class Typesetter:
         if re.search(r"\\(eq)?ref\b", tex):
             hint = r"move it into the text, as \eqref{name} or @eq-name"
             raise StatpressError("a reference can't stand inside a formula", hint, location)
-        source = self._defining(_normalised(tex))
+        source = _defining(_normalised(tex))
         if display:
             source = _laid_out(source)
         try:
@@ -121,13 +121,11 @@ class Typesetter:
         shown = mathml if "><m" in mathml else ""
         return TypesetFormula(tex.strip().translate(_AS_TEX), shown, as_text(mathml), label, labels)
 
-    def _defining(self, tex: str) -> str:
-        """Lets a page define a command whether or not it exists, as MathJax does."""
 
-        def definition(match: re.Match[str]) -> str:
-            return rf"\providecommand{{{match[1]}}}{{}}\renewcommand{{{match[1]}}}"
-
-        return re.sub(r"\\providecommand\s*\{?(\\[A-Za-z]+)\}?", definition, tex)
+def _defining(tex: str) -> str:
+    """Lets a page define a command whether or not it exists, as MathJax does."""
+    twice = r"\\providecommand{\1}{}\\renewcommand{\1}"
+    return re.sub(r"\\providecommand\s*\{?(\\[A-Za-z]+)\}?", twice, tex)
 
 
 def line_tag(index: int) -> str:

@@ -132,10 +132,8 @@ class _Handler(SimpleHTTPRequestHandler):
 
     def _page(self, url: str, state: PreviewState) -> tuple[bytes, bool, str]:
         """Returns what to show at an address, whether it is there, and a hash of its state."""
-        page, path = (
-            b"<!doctype html><title>statpress</title><body></body>",
-            self.translate_path(f"/{quote(url)}"),
-        )
+        page = b"<!doctype html><title>statpress</title><body></body>"
+        path = self.translate_path(f"/{quote(url)}")
         is_expected = not state.is_current(url) or url in state.errors
         for candidate in [path, *([] if is_expected else [f"{self.directory}/404.html"])]:
             with suppress(OSError, ValueError):

@@ -19,7 +19,6 @@ from statpress.exhibits.plots.panel_frames import panel_frames
 from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.plots.slider import Slider
 from statpress.exhibits.plots.user_figure import UserFigure
-from statpress.writers.html.figures import frames_of
 from statpress.writers.site import Site
 
 Item = TypeVar("Item")
@@ -158,7 +157,7 @@ def _values(content: Sequence[Content], before: list[str]) -> Iterator[tuple[str
 
 def _figure(figure: Figure, site: Site) -> FigureRecord:
     """Records a hash of the drawing, and not of numbers whose last bits vary between machines."""
-    content, (frames, start) = figure.content, frames_of(figure)
+    content, (frames, start) = figure.content, figure.frames()
     shown = [frame.svg for frame in frames if isinstance(frame, UserFigure)]
     if isinstance(content, Plot | Slider):
         shown += [site.draw(sheet) for panel in panel_frames(content) for sheet in panel]

@@ -11,7 +11,6 @@ from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.plots.slider import Slider
 from statpress.exhibits.plots.user_figure import UserFigure
 from statpress.writers.captions import readout
-from statpress.writers.html.figures import frames_of
 
 
 def make_still(figure: Figure, document: Document, draw: Callable[[PanelFrames], str]) -> None:
@@ -24,7 +23,7 @@ def make_still(figure: Figure, document: Document, draw: Callable[[PanelFrames],
         source = SITE + document.add_file("figure.svg", content)
         return Image(attributes={"src": source, "width": width, "height": height}, children=[alt])
 
-    frames, shown = frames_of(figure)
+    frames, shown = figure.frames()
     if not frames:
         return
     frame, content, lines = frames[shown], figure.content, list[list[Content]]()

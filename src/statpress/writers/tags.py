@@ -1,9 +1,11 @@
 """The HTML tags of nodes, for web pages and for what a notebook's Markdown can't say."""
 
+import re
 from html import escape
 
 from statpress.document import nodes as tree
 
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _TAGS: dict[type, str] = {
     tree.Paragraph: "p",
     tree.BlockQuote: "blockquote",
@@ -56,3 +58,8 @@ def start_tag(node: tree.AnyNode, attributes: dict[str, str]) -> str:
     unusual = {name: str(value) for name, value in implied.items() if str(value) != "1"}
     pairs = "".join(f' {name}="{escape(value)}"' for name, value in (unusual | attributes).items())
     return f"<{tag_of(node)}{pairs}>"
+
+
+def legal(text: str) -> str:
+    """Returns text without the control characters that XML can't hold."""
+    return _NOT_XML.sub("", text)

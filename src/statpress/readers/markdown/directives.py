@@ -129,10 +129,14 @@ def _block_of(directive: Directive) -> Div:
 
 def _block(reader: "MarkdownReader", directive: Directive) -> None:
     div = _block_of(directive)
-    reader.open(div)
     if directive.name in _ADMONITIONS and div.caption and not directive.body.strip():
         div.caption = []
-        reader.feed(directive.argument, directive.opening)
+        directive = replace(directive, body=directive.argument, location=directive.opening)
+    _read_within(div, reader, directive)
+
+
+def _read_within(div: Div, reader: "MarkdownReader", directive: Directive) -> None:
+    reader.open(replace(div, location=directive.opening))
     reader.feed(directive.body, directive.location)
     reader.close(directive.opening)
 
@@ -155,16 +159,12 @@ def _division(reader: "MarkdownReader", directive: Directive) -> None:
     """Reads `div` or `container`, whose argument is its classes."""
     names = directive.argument.split()
     is_withheld = any(reader.visibility.classes.withholds(n, directive.opening) for n in names)
-    reader.open(
-        Div("solution" if is_withheld else "", label=directive.label, location=directive.opening)
-    )
-    reader.feed(directive.body, directive.location)
-    reader.close(directive.opening)
+    _read_within(Div("solution" if is_withheld else "", label=directive.label), reader, directive)
 
 
 def _only(reader: "MarkdownReader", directive: Directive) -> None:
     *negation, name = directive.argument.split() or [""]
-    div = Div("", location=directive.opening)
+    div = Div("")
     if negation not in ([], ["not"]) or name not in ("html", "latex"):
         if name not in reader.visibility.classes.decisions or negation:
             cause = f"`{directive.argument}` is a condition that statpress can't judge"
@@ -176,9 +176,7 @@ def _only(reader: "MarkdownReader", directive: Directive) -> None:
     else:
         formats = frozenset(["pdf"]) if name == "latex" else FORMATS - {"pdf"}
         div.formats = FORMATS - formats if negation else formats
-    reader.open(div)
-    reader.feed(directive.body, directive.location)
-    reader.close(directive.opening)
+    _read_within(div, reader, directive)
 
 
 def _code_cell(reader: "MarkdownReader", directive: Directive) -> None:
@@ -197,7 +195,7 @@ def _code_cell(reader: "MarkdownReader", directive: Directive) -> None:
     cell = reader.cells.read(text, start, {key: value for key, value in given.items() if value})
     if re.fullmatch(r"i?python[23]?|pycon|none|", directive.argument.strip().lower()):
         reader.add(in_solution_if_tagged(cell))
-    elif cell.options.include and cell.options.echo:
+    elif cell.options.shows_code:
         cause = f"`{{{directive.argument}}}` cells are not run"
         reader.errors.append(StatpressError(cause, "", start, "", "their code is only listed"))
         reader.add(in_solution_if_tagged(cell, CodeBlock(cell.code, directive.argument)))

@@ -18,7 +18,6 @@ from statpress.writers.docx.elements import (
     blocks,
     bookmark,
     element,
-    legal,
     paragraph,
     raw,
     text,
@@ -26,6 +25,7 @@ from statpress.writers.docx.elements import (
 )
 from statpress.writers.site import Site
 from statpress.writers.table_layout import TableLayout, computed_grid, typed_grid
+from statpress.writers.tags import legal
 
 _SPANS: dict[tree.Style, str] = {
     "emphasis": "Emph",

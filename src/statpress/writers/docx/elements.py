@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any
 
 from statpress.writers.pdf.sources import TypstSource
+from statpress.writers.tags import legal
 
 Element = dict[str, Any]
 _BLOCKS = {"Para", "Header", "CodeBlock", "BulletList", "OrderedList", "Table", "Div", "RawBlock"}
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,6 @@ def element(kind: str, *content: Any) -> Element:
 
 def attributes(label: str = "", style: str = "", classes: Sequence[str] = ()) -> list[Any]:
     return [label, list(classes), [["custom-style", style]] if style else []]
-
-
-def legal(text: str) -> str:
-    """Returns text without the control characters that XML can't hold."""
-    return _NOT_XML.sub("", text)
 
 
 def text(words: str) -> list[Element]:

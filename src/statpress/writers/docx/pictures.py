@@ -9,7 +9,6 @@ from statpress.errors import SourceLocation, StatpressError
 from statpress.exhibits.plots.user_figure import UserFigure
 from statpress.support.typst_syntax import content, show
 from statpress.writers.docx.elements import Picture
-from statpress.writers.html.figures import frames_of
 from statpress.writers.pdf.compiler import DAMAGED_IMAGE, compile_png
 from statpress.writers.pdf.figures import Images
 from statpress.writers.pdf.sources import picture
@@ -24,7 +23,7 @@ _POINTS = {"pt": 1, "in": 72, "cm": 72 / 2.54, "mm": 7.2 / 2.54, "em": 11, "%": 
 
 def of_figure(site: Site, document: Document, figure: Figure) -> Picture:
     """Returns one picture of a figure's legend and panels."""
-    images, (frames, shown) = Images(site.draw), frames_of(figure)
+    images, (frames, shown) = Images(site.draw), figure.frames()
     markup = content(images.frame(figure))
     is_own = isinstance(frames[shown], UserFigure)
     markup = show("fitted", markup) if is_own else show("block", markup, width="column")

@@ -17,13 +17,6 @@ from statpress.exhibits.plots.slider import Slider
 from statpress.exhibits.plots.user_figure import UserFigure
 
 
-def frames_of(figure: Figure) -> tuple[Sequence[Plot | UserFigure], int]:
-    """Returns the figure's frames, of which a still has one, and which one shows at first."""
-    if isinstance(figure.content, Slider):
-        return figure.content.frames, figure.content.start
-    return [figure.content] if figure.content else [], 0
-
-
 class FigureWriter:
     """Writes the figures of one page, keeping the ids inside their SVGs apart."""
 
@@ -33,7 +26,7 @@ class FigureWriter:
 
     def drawing(self, figure: Figure) -> str:
         """Returns what goes inside the <figure>, before its caption."""
-        frames, shown = frames_of(figure)
+        frames, shown = figure.frames()
         alts = [figure.alt or frame.alt for frame in frames]
         plots = [frame for frame in frames if isinstance(frame, Plot)]
         if plots:
@@ -49,7 +42,7 @@ class FigureWriter:
 
     def numbers(self, figure: Figure) -> str:
         """Returns the folded tables of every frame, which go straight after the <figure>."""
-        frames, shown = frames_of(figure)
+        frames, shown = figure.frames()
         tables = [_tables(frame) for frame in frames if isinstance(frame, Plot)]
         html = "".join(_by_frame(alike, shown) for alike in zip_longest(*tables, fillvalue=""))
         if not html:

@@ -89,7 +89,7 @@ def bundle(
         name: what for name, what in needs.items() if not sharing.is_shared(course, page, name)
     }
     choice = _computed_choice(document)
-    if choice and any(_hidden_cells(page)) and sharing.HIDDEN_CELLS not in page.front.share:
+    if choice and any(hidden_cells(page)) and sharing.HIDDEN_CELLS not in page.front.share:
         needs[sharing.HIDDEN_CELLS] = (
             f"code that may compute a choice's options, at {choice.location}; "
             "only the page itself can share that"
@@ -105,7 +105,7 @@ def bundle(
 
 def _needs_of_code(document: Document, paths: Sequence[parameters.KeyPath]) -> dict[str, str]:
     needs = {}
-    if hidden := [str(cell.location) for cell in _hidden_cells(document.page)]:
+    if hidden := [str(cell.location) for cell in hidden_cells(document.page)]:
         needs[sharing.HIDDEN_CELLS] = f"the code at {', '.join(hidden)}"
     if any(parameters.reaches_all(document.params, path) for path in paths):
         named = {path[0] for path in paths if path}
@@ -120,10 +120,10 @@ def _computed_choice(document: Document) -> Choice | None:
     return next((choice for choice in withheld if choice.is_computed), None)
 
 
-def _hidden_cells(page: Page) -> Iterator[Cell]:
+def hidden_cells(page: Page) -> Iterator[Cell]:
     """Yields the cells whose code is in the notebook but not on the page."""
     for cell in page.cells():
-        if cell.code and page.is_live(cell) and not (cell.options.include and cell.options.echo):
+        if cell.code and page.is_live(cell) and not cell.options.shows_code:
             yield cell
 
 

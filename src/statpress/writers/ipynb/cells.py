@@ -8,6 +8,7 @@ from typing import Any
 from statpress.document.document import Document
 from statpress.document.nodes import Cell, Content, Heading, Maths, Paragraph, Question, find
 from statpress.exhibits.language import use_language
+from statpress.maths.mathml import tex_definition
 from statpress.writers.html.assets import data_url
 from statpress.writers.ipynb.markdown import (
     ATTACHMENT,
@@ -29,7 +30,7 @@ def page_cells(site: Site, document: Document) -> list[Json]:
             code.append(code_cell(""))
         else:
             is_live = page.is_live(cell)
-            if not cell.code or not (is_live or (cell.options.include and cell.options.echo)):
+            if not cell.code or not (is_live or cell.options.shows_code):
                 return ""
             # A cell that isn't run is usually one with gaps to fill in.
             source = switches.get(cell, "") + cell.code
@@ -109,5 +110,4 @@ def _macros(site: Site, document: Document) -> Iterator[str]:
         for name in re.findall(r"\\([A-Za-z]+)", waiting.pop()):
             if (tex := unused.pop(name, None)) is not None:
                 waiting.append(tex)
-                count = max(re.findall(r"#(\d)", tex), default="")
-                yield rf"\newcommand{{\{name}}}{count and f'[{count}]'}{{{tex}}}"
+                yield tex_definition(name, tex)

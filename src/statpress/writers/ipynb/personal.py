@@ -15,15 +15,11 @@ from statpress.execute.generators import GLOBAL_STREAM
 from statpress.exhibits.numbers import listed
 from statpress.support.archives import wheel_name
 from statpress.writers.ipynb import names
-from statpress.writers.ipynb.bundle import bundle
+from statpress.writers.ipynb.bundle import bundle, hidden_cells
 from statpress.writers.ipynb.cells import code_of, page_cells
 from statpress.writers.ipynb.notebook import notebook_bytes, setup_for
 from statpress.writers.site import Site
 from statpress.writers.stills import make_still
-
-
-def _is_hidden(cell: Cell) -> bool:
-    return not (cell.options.include and cell.options.echo)
 
 
 @dataclass(frozen=True)
@@ -72,12 +68,12 @@ def mark_carried(paper: Page, key: Page) -> None:
     sought = {name for code in solutions for name in names.bound_names(code)}
     sought -= names.free_names(solutions)
     named = {tree.plain_text(code.children) for code in tree.find(paper.body, tree.Code)} - sought
-    texts = list(_strings([cell.code for cell in paper.cells() if not _is_hidden(cell)]))
+    texts = list(_strings([cell.code for cell in paper.cells() if cell.options.shows_code]))
     scopes: dict[tree.Question | None, _Scope] = {None: _Scope()}
     for node, within in tree.walk(paper.body):
         owner = next((outer for outer in within if isinstance(outer, tree.Question)), None)
         scope = scopes.get(owner, scopes[None])
-        if isinstance(node, Cell) and not _is_hidden(node):
+        if isinstance(node, Cell) and node.options.shows_code:
             needed = names.free_names([node.code]) - sought
             scope = scope.carrying(needed, set(), names.bound_names(node.code))
         elif isinstance(node, Cell) and paper.runs(node):
@@ -112,11 +108,11 @@ def needs_wheel_beside(notebook: Path) -> bool:
 def _without_hidden_code(site: Site, document: Document) -> Document:
     """Returns the page as if its hidden cells had been typed as their results."""
     page = document.page
-    hidden = [cell.code for cell in page.cells() if _is_hidden(cell) and page.is_live(cell)]
+    hidden = [cell.code for cell in hidden_cells(page)]
     shown = replace(document, body=copy_tree(document.body), files=dict(document.files))
 
     def as_results(node: AnyNode) -> list[Content]:
-        if not isinstance(node, Cell) or not _is_hidden(node):
+        if not isinstance(node, Cell) or node.options.shows_code:
             return [node]
         for figure in list(tree.find(node.children, tree.Figure)):
             make_still(figure, shown, site.draw)

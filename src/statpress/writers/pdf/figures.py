@@ -12,7 +12,6 @@ from statpress.exhibits.plots.slider import Slider
 from statpress.exhibits.plots.user_figure import UserFigure
 from statpress.support.typst_syntax import array, content, optional, show, string, text
 from statpress.writers.captions import readout
-from statpress.writers.html.figures import frames_of
 from statpress.writers.printing import length
 
 # This sets a figure's text a little smaller than its caption.
@@ -35,7 +34,7 @@ class Images:
 
     def frame(self, figure: Figure) -> str:
         """Returns a figure's legend and panels, without a slider's read-out."""
-        frames, shown = frames_of(figure)
+        frames, shown = figure.frames()
         frame, slider = frames[shown], figure.content
         alt = figure.alt or frame.alt
         if isinstance(frame, UserFigure):

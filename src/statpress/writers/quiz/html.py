@@ -16,9 +16,9 @@ from statpress.writers.html.figures import FigureWriter
 from statpress.writers.quiz.macros import Macros
 from statpress.writers.site import Site
 from statpress.writers.stills import make_still
+from statpress.writers.tags import legal
 
 _CELL = re.compile(r"<(t[dh])\b([^<>]*)>")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BOX = "margin: 1em 0; padding-left: 0.8em; border-left: 3px solid #ccc"
 
 
@@ -135,7 +135,7 @@ def file_url(base: str, address: str) -> str:
 
 
 def xml_text(text: str) -> str:
-    return escape(_NOT_XML.sub("", text))
+    return escape(legal(text))
 
 
 def number_text(number: float) -> str:

@@ -19,7 +19,6 @@ from statpress.exhibits.plots.plot import Plot
 from statpress.exhibits.plots.slider import Slider
 from statpress.exhibits.plots.user_figure import UserFigure
 from statpress.maths.elements import parse
-from statpress.writers.html.figures import frames_of
 from statpress.writers.html.images import sized
 from statpress.writers.slides.outline import Slide
 
@@ -170,7 +169,7 @@ class _Ruler:
         return min(FIGURE, down * (width if asked else min(width, across)) / max(across, 1))
 
     def _drawing(self, figure: tree.Figure, width: float) -> float:
-        frames, shown = frames_of(figure)
+        frames, shown = figure.frames()
         if not frames:
             return 0
         frame, extra = frames[shown], 42.0 if isinstance(figure.content, Slider) else 0.0

@@ -1,5 +1,6 @@
 """Writes each deck as a tagged 16:9 PDF, with one page for each slide."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from statpress.document.nodes import AnyNode, Content, plain_text
 from statpress.errors import SourceLocation
 from statpress.exhibits import numbers
 from statpress.exhibits.language import use_language
+from statpress.exhibits.plots.panel_frames import PanelFrames
 from statpress.support.typst_syntax import array, call, content, optional, show, string, text
 from statpress.writers.cached import compile_all
 from statpress.writers.pdf.body import PageLayout, TypstWriter
@@ -27,6 +29,7 @@ from statpress.writers.slides.outline import (
 )
 
 _PRINT = Print(folded_code=False, float_figures=False)
+_LABEL_SIZE = re.compile(r'(<text style="[^"]*font-size: )[\d.]+')
 _THEME = Path(__file__).with_name("slides.typ")
 
 
@@ -42,7 +45,13 @@ def write_pdfs(site: Site) -> Iterator[SiteFile]:
 
 def _source(site: Site, document: Document) -> TypstSource:
     front, settings, words = document.page.front, site.course.settings, site.words(document)
-    images, link = Images(site.draw), linker(site, [document])
+
+    def draw(panel: PanelFrames) -> str:
+        """Gives a lone panel the larger labels that slides.css does."""
+        drawn = site.draw(panel)
+        return _LABEL_SIZE.sub(r"\g<1>16", drawn) if panel.wide else drawn
+
+    images, link = Images(draw), linker(site, [document])
 
     def writer(depth: int) -> SlideTypst:
         return SlideTypst(document, words, images, PageLayout(link, depth, settings=_PRINT))
