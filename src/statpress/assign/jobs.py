@@ -10,13 +10,12 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from statpress.assign.roster import Student
-from statpress.build.page_job import Job, Rejection, next_draw, run_page
+from statpress.build.page_job import Job, Rejection, fill, next_draw, run_page
 from statpress.build.preload import preload_modules, preloaded, spare_worker
 from statpress.document.document import Document
 from statpress.document.nodes import Template, Value
 from statpress.errors import BuildError, ErrorList, SourceLocation, StatpressError
 from statpress.execute import jinja
-from statpress.execute.fill import make_document
 from statpress.execute.program import Results, program
 from statpress.execute.written_files import WriteJournal
 from statpress.readers.markdown.template_source import value_template
@@ -62,7 +61,7 @@ def _warm_up(job: Job) -> None:
     for step in program(job.page):
         if isinstance(step, Value | Template):
             jinja.compiled((value_template(step) if isinstance(step, Value) else step).source)
-    make_document(job.page, Results(), job.course, job.params, ErrorList())
+    fill(job, Results(), ErrorList())
     gc.freeze()
 
 

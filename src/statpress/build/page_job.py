@@ -1,7 +1,7 @@
 """One run of one page: what it depends on, and what its process does."""
 
 import pickle
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from statpress.course.context import Draw, PageContext
@@ -13,7 +13,7 @@ from statpress.errors import BuildError, ErrorList, SourceLocation, StatpressErr
 from statpress.execute import observer
 from statpress.execute.file_access import made_and_shown
 from statpress.execute.fill import make_document
-from statpress.execute.inputs import Inputs, state_of
+from statpress.execute.inputs import Inputs, are_current
 from statpress.execute.program import Results, program, signature
 from statpress.exhibits.language import use_language
 from statpress.support import processes
@@ -85,13 +85,9 @@ def observe_run(job: Job, context: str, cache: Cache, environment: Mapping[str, 
     with observer.observing(inputs):
         results = _results(job, (context, cache, inputs, environment))
         observer.note_modules()
-    files = {one: state for one, state in inputs.seen.items() if one[0] != "variable"}
+    own = inputs.seen.items() - observer.imported.seen.items()
     # A file that was edited during the run may have been read either way.
-    is_settled = all(
-        state_of(one, {}) == state
-        for one, state in files.items()
-        if one not in observer.imported.seen
-    )
+    is_settled = are_current({one: state for one, state in own if one[0] != "variable"}, {})
     is_sound = is_settled and not results.errors and not inputs.obstacle
     stored = pickle.dumps(results) if is_sound else b""
     return Run(results, document_from(job, results), inputs, stored)
@@ -111,14 +107,20 @@ def _results(
         return run_program(job.page, kernel, processes.report, cells)
 
 
-def document_from(job: Job, results: Results) -> Document | PageFailure | Rejection:
+def fill(job: Job, results: Results, errors: ErrorList) -> Document:
+    with use_language(job.language):
+        return make_document(job.page, results, job.course, job.params, errors)
+
+
+def document_from(
+    job: Job, results: Results, fill: Callable[[Job, Results, ErrorList], Document] = fill
+) -> Document | PageFailure | Rejection:
     """Returns the page with these results in it."""
     if results.rejection is not None:
         step = program(job.page)[results.rejected_at]
         return Rejection(results.rejection, getattr(step, "location", None))
     errors = ErrorList(results.errors)
-    with use_language(job.language):
-        document = make_document(job.page, results, job.course, job.params, errors)
+    document = fill(job, results, errors)
     document.made = dict(made_and_shown(document, job.course.root))
     for name in sorted(results.read):
         with errors.collecting():

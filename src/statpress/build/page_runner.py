@@ -10,17 +10,18 @@ from statpress.build.page_job import (
     Rejection,
     Run,
     document_from,
+    fill,
     next_draw,
     observe_run,
 )
 from statpress.build.preload import preloaded, spare_worker
+from statpress.build.remembered_pages import remembered_document
 from statpress.build.remembered_runs import RememberedRuns
 from statpress.build.solution_check import check_solutions, without_solutions
 from statpress.datasets.remote.download_store import StoredDownload
 from statpress.document.document import Document
 from statpress.errors import BuildError, ErrorList, SourceLocation, StatpressError
 from statpress.execute.file_access import dependent_pages
-from statpress.execute.fill import make_document
 from statpress.execute.program import Results, has_code
 from statpress.support.cache import Cache
 from statpress.support.processes import Progress, Scheduler, Task, Worker
@@ -80,7 +81,7 @@ class PageRunner:
             if isinstance(outcome, PageFailure):
                 others.append(outcome.document)
             else:
-                others.append(make_document(job.page, Results(), job.course, job.params, errors))
+                others.append(fill(job, Results(), errors))
             with errors.collecting():
                 if outcome:
                     raise outcome
@@ -151,7 +152,8 @@ class PageRunner:
 
     def _settle(self, job: Job, run: Run, receive: Receive) -> None:
         """Passes on a run's Document or errors, or goes on to the next draw."""
-        outcome = run.outcome or document_from(job, run.results)
+        remembered = partial(remembered_document, self.remembered.cache)
+        outcome = run.outcome or document_from(job, run.results, remembered)
         if not isinstance(outcome, Rejection):
             return receive(outcome)
         again = next_draw(job, outcome)

@@ -16,6 +16,7 @@ from statpress.build.output_folder import OutputFolder
 from statpress.build.page_ids import shared_draws
 from statpress.build.page_job import Job, Run
 from statpress.build.page_runner import PageRunner
+from statpress.build.remembered_pages import remembered_page
 from statpress.course.context import Draw
 from statpress.course.feeds import with_feeds
 from statpress.course.folder import STATE_FOLDER, Course, course_root, load_course
@@ -32,6 +33,7 @@ from statpress.errors import (
     as_build_error,
 )
 from statpress.execute.file_access import rewritten_sources
+from statpress.execute.inputs import is_library
 from statpress.execute.written_files import WriteJournal
 from statpress.readers.pages import read_pages
 from statpress.resolve.links import link
@@ -98,7 +100,8 @@ class Build:
             resolve_name("statpress.writers.docx.pandoc:find_pandoc")()
         solutions, now = options.solutions or None, options.moment()
         self.edition = Edition(self.course, now, solutions, options.drafts, formats=self._formats)
-        pages = read_pages(self.course, self.errors, options.drafts)
+        read = partial(remembered_page, self._cache)
+        pages = read_pages(self.course, self.errors, options.drafts, read)
         self.pages = with_families(pages, self.edition, self.errors)
         self.jobs = plan(self.edition, self.pages, options.params, self.errors)
         included = {job.page.url for job in self.jobs}
@@ -153,7 +156,9 @@ class Build:
 
 
 def course_cache(course: Course, options: BuildOptions) -> Cache:
-    return Cache(course.root / STATE_FOLDER / "cache" if options.cache else None)
+    # Files among the installed libraries are not observed.
+    is_usable = options.cache and not is_library(str(course.root))
+    return Cache(course.root / STATE_FOLDER / "cache" if is_usable else None)
 
 
 def plan(

@@ -21,9 +21,10 @@ _INCIDENTAL = re.compile(r"0x[0-9a-f]{6,}|<(script|style)\b.*?</\1>|<\w[^<>]*>",
 
 def without_solutions(job: Job) -> Job | None:
     """The same run less its solutions, or None if no solution could change anything."""
+    if not job.page.shows_solutions or not any(map(job.page.runs, job.page.cells())):
+        return None
     page = Edition(job.course, datetime.now(UTC), solutions=False).cut(job.page)
-    has_cells = any(map(job.page.runs, job.page.cells()))
-    return replace(job, page=page) if page.withheld and has_cells else None
+    return replace(job, page=page) if page.withheld else None
 
 
 def check_solutions(pair: Sequence[Document], run_again: Callable[[], Sequence[object]]) -> None:

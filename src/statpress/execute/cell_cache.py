@@ -20,7 +20,7 @@ import numpy as np
 from statpress.document.nodes import Cell
 from statpress.execute import generators, observer, outputs, parallel
 from statpress.execute.bundles import Output
-from statpress.execute.inputs import Inputs, is_library, state_of
+from statpress.execute.inputs import Inputs, are_current, is_library
 from statpress.execute.kernel import Kernel
 from statpress.execute.tracebacks import cell_file
 from statpress.support.cache import Cache, fingerprint
@@ -113,18 +113,15 @@ class CellCache:
         except Exception as error:
             raise _UncacheableError(f"makes a value that can't be stored ({error})") from None
         seen = self.inputs.with_variables(self.environment)
-        if self._are_current(seen):
+        if are_current(seen, self.environment):
             entry = (seen, before.digest if pickler.refers else "", buffer.getvalue())
             self.cache.put(key, pickle.dumps(entry))
-
-    def _are_current(self, seen: Mapping[Any, str]) -> bool:
-        return all(state_of(one, self.environment) == state for one, state in seen.items())
 
     def _restore(self, key: str, before: "_Snapshot") -> list[Output] | None:
         if not (entry := self.cache.get(key)):
             return None
         seen, digest, stored = pickle.loads(entry)
-        if digest not in ("", before.digest) or not self._are_current(seen):
+        if digest not in ("", before.digest) or not are_current(seen, self.environment):
             return None
         try:
             bound, deleted, shown, (own, shared), page = _Loader(stored, before).load()

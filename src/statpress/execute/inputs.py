@@ -66,6 +66,10 @@ def state_of(one: Input, environment: Mapping[str, str]) -> str:
         return type(error).__name__
 
 
+def are_current(seen: Mapping[Input, str], environment: Mapping[str, str]) -> bool:
+    return all(state_of(one, environment) == state for one, state in seen.items())
+
+
 def _content(path: str) -> str:
     if not Path(path).is_file():
         return _kind(path)

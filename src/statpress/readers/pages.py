@@ -1,5 +1,6 @@
 """Reads a course's source files into Pages."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -32,24 +33,6 @@ from statpress.readers.slides import (
 )
 from statpress.readers.stored_output_filter import withhold_stored_outputs
 from statpress.readers.visibility import Visibility
-
-
-def read_pages(course: Course, errors: ErrorList, drafts: bool = False) -> list[Page]:
-    files = course.page_files()
-    if not files:
-        folder = course.name_of(course.handouts)
-        hint = f"write one as {folder}/NAME.md, .qmd or .ipynb, or set `pages` in course.toml"
-        raise StatpressError("this course has no pages", hint, SourceLocation(folder))
-    pages: dict[str, Page] = {}
-    for path in files:
-        with errors.collecting():
-            page = read_page(course, path, errors, drafts)
-            # Addresses that differ only in case are one file on Windows and macOS.
-            other = pages.setdefault(page.url.casefold(), page)
-            if other is not page:
-                cause = f"this page and {other.name} would both be {page.url}"
-                raise StatpressError(cause, "rename one of them", SourceLocation(page.name))
-    return list(pages.values())
 
 
 def read_page(course: Course, path: Path, errors: ErrorList, drafts: bool = False) -> Page:
@@ -127,6 +110,29 @@ def read_page(course: Course, path: Path, errors: ErrorList, drafts: bool = Fals
         and (dialect.has_jinja or bool(front.execute) or (front.execute is None and not notebook)),
         deck=deck,
     )
+
+
+def read_pages(
+    course: Course,
+    errors: ErrorList,
+    drafts: bool = False,
+    read: Callable[[Course, Path, ErrorList, bool], Page] = read_page,
+) -> list[Page]:
+    files = course.page_files()
+    if not files:
+        folder = course.name_of(course.handouts)
+        hint = f"write one as {folder}/NAME.md, .qmd or .ipynb, or set `pages` in course.toml"
+        raise StatpressError("this course has no pages", hint, SourceLocation(folder))
+    pages: dict[str, Page] = {}
+    for path in files:
+        with errors.collecting():
+            page = read(course, path, errors, drafts)
+            # Addresses that differ only in case are one file on Windows and macOS.
+            other = pages.setdefault(page.url.casefold(), page)
+            if other is not page:
+                cause = f"this page and {other.name} would both be {page.url}"
+                raise StatpressError(cause, "rename one of them", SourceLocation(page.name))
+    return list(pages.values())
 
 
 def choose_dialect(course: Course, suffix: str, text: str, front: dict[str, Any]) -> Dialect:

@@ -143,6 +143,7 @@ def web_link(address: str) -> Link:
     return Link(attributes={"href": whole}, children=[address])
 
 
+@lru_cache(maxsize=8192)
 def _unicode(tex: str) -> str:
     from pybtex.backends.plaintext import Backend
     from pybtex.richtext import Text
