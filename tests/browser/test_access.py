@@ -57,6 +57,8 @@ def test_every_page_is_valid_html(sample_site, other_site, node_modules):
     if not shutil.which("java"):
         pytest.skip("put java on PATH")
     checker = ["java", "-jar", node_modules / "vnu-jar/build/dist/vnu.jar", "--errors-only"]
+    # The checker doesn't know this property of SVG.
+    checker += ["--filterpattern", ".*vector-effect.*"]
     done = subprocess.run(
         [*checker, "--skip-non-html", sample_site, other_site], capture_output=True, text=True
     )

@@ -95,3 +95,9 @@ def test_an_unreleased_family_is_left_out_whole(course):
     course.page("---\nrelease: 2999-01-01T00:00Z\nfor-each: {a: [secret]}\n---\nText", "b.md")
     course.text("Home")
     assert not any(b"secret" in content for content in files_of(course.site).values())
+
+
+def test_values_that_may_be_one_typed_in_two_ways_get_a_note(course):
+    course.page("---\nfor-each: {site: [North Dune, South, north  dune]}\n---\nText.")
+    (note,) = course.build().site.notices
+    assert str(note).startswith("handouts/page.md:2: 'North Dune' and 'north  dune' differ only")

@@ -233,6 +233,13 @@ def test_a_gradebook_changes_in_its_grades_alone(quiz, before, after, encoding):
     assert path.read_bytes() == before.encode(encoding)
 
 
+def test_a_gradebook_may_have_a_row_that_groups_its_columns(quiz):
+    path = quiz.course.write("grades.csv", "Student,Homework\nEmail,quiz\ns002@example.org,\n")
+    quiz.mark(some_responses(quiz), gradebook=path)
+    filled = (quiz.folder / "gradebook.csv").read_text()
+    assert filled == "Student,Homework\nEmail,quiz\ns002@example.org,3\n"
+
+
 def test_a_workbook_keeps_its_formulas(quiz):
     book = openpyxl.Workbook()
     for row in [["Email", "HW 2", "Sum"], ["s002@example.org", None, "=B2"], ["x", 1, "007"]]:

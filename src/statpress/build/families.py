@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import PurePosixPath
@@ -16,6 +16,7 @@ from statpress.document.edition import Edition
 from statpress.document.nodes import Content, Link, List, ListItem, Paragraph, Value, find
 from statpress.document.page import Page, title_from_name
 from statpress.errors import ErrorList, SourceLocation, StatpressError, suggest
+from statpress.exhibits.numbers import listed
 from statpress.exhibits.text import python_scalar, value_text
 
 MOST_PAGES, LONGEST_STEM = 5000, 60
@@ -86,12 +87,7 @@ def _column(course: Course, source: dict[str, Any], location: SourceLocation) ->
 def _stems(texts: Sequence[str]) -> list[str]:
     """Returns a safe name for each text. A hash tells apart those that would be alike."""
 
-    def plain(text: str) -> str:
-        letters = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
-        words = re.findall(r"[a-z0-9]+", letters.removesuffix(" 00:00:00"))
-        return "-".join(words)[:LONGEST_STEM].strip("-")
-
-    stems = [plain(text) for text in texts]
+    stems = list(map(_plain_stem, texts))
     counts = Counter(stems)
     return [
         f"{stem}-{hashlib.sha256(text.encode()).hexdigest()[:8]}".lstrip("-")
@@ -99,6 +95,23 @@ def _stems(texts: Sequence[str]) -> list[str]:
         else stem
         for text, stem in zip(texts, stems, strict=True)
     ]
+
+
+def _plain_stem(text: str) -> str:
+    letters = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    words = re.findall(r"[a-z0-9]+", letters.removesuffix(" 00:00:00"))
+    return "-".join(words)[:LONGEST_STEM].strip("-")
+
+
+def _lookalikes(members: Sequence[Page], location: SourceLocation) -> Iterator[StatpressError]:
+    """Yields a note for values that may be one, typed in two ways."""
+    groups: dict[str, list[str]] = {}
+    for text in (str(value) for member in members for value in member.own_params.values()):
+        groups.setdefault("".join(text.casefold().split()), []).append(repr(text))
+    for texts in (texts for texts in groups.values() if texts[1:]):
+        cause = f"{listed(texts)} differ only in capitals or spaces, and each gets a page"
+        hint = "if they are one, mend the data; until then, both have new addresses"
+        yield StatpressError(cause, hint, location)
 
 
 def _index(page: Page, members: Sequence[Page]) -> Page:
@@ -115,6 +128,7 @@ def _index(page: Page, members: Sequence[Page]) -> Page:
         body=[List(children=items, tight=True, location=location)],
         front=replace(page.front, nocite="", archive=False),
         deck=None,
+        notices=[*page.notices, *_lookalikes(members, location)],
     )
 
 

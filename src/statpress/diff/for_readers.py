@@ -48,7 +48,8 @@ def _with_earlier(
             parts = (node, *getattr(node, "parts", ()))
             notes = "; ".join(earlier[part] for part in parts if part in earlier)
             yield tree.plain_text([node]) + (notes and f" ({notes}){_CHANGED}")
-        else:
+        # A solution stays folded where it is.
+        elif not tree.is_solution(node):
             # A table's row reads as one sentence.
             is_cell = isinstance(node, tree.TableCell)
             edge = _END if isinstance(node, tree.Block | tree.Footnote) and not is_cell else ""

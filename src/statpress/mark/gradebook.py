@@ -3,10 +3,11 @@
 import io
 import re
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from statpress.assign.roster import folded_heading, text_rows, worksheet_grades
+from statpress.assign.roster import LIKE_AN_ID, folded_heading, text_rows, worksheet_grades
 from statpress.assign.summary import some
 from statpress.datasets.formats.delimited import decode, read_rows, text_source
 from statpress.datasets.grid import Row, Source
@@ -37,7 +38,10 @@ def fill_gradebook(
     source, rows = text_rows(path, needs_formulas=False)
     directory = Directory({id: (*s.paper.aliases, *s.aliases) for id, s in scripts.items()})
     tops = [row for row in rows[:20] if row.filled > 1] or [row for row in rows if row.filled]
-    for header in tops:
+    # A row that names the columns outranks one above it that only groups them.
+    above = takewhile(lambda row: not directory.in_row(row, range(len(row.cells))), tops)
+    headed = [row for row in above if any(map(LIKE_AN_ID.search, map(folded_heading, row.cells)))]
+    for header in [*headed, *tops]:
         below = [row for row in rows if row.filled and row.line > header.line]
         if ids := directory.columns(header, below):
             break

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from jinja2 import (
     ChoiceLoader,
@@ -41,15 +41,20 @@ THEME = Path(__file__).parent / "theme"
 class _TemplateCache(BytecodeCache):
     """Keeps compiled templates in the build's cache. Jinja checks the version of Python."""
 
+    # A process may write several sites, some with no cache.
+    _in_memory: ClassVar[dict[str, bytes]] = {}
+
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        if code := self._cache.get(self._key(bucket)):
+        key = self._key(bucket)
+        if code := self._in_memory.get(key) or self._cache.get(key):
             bucket.bytecode_from_string(code)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._cache.put(self._key(bucket), bucket.bytecode_to_string())
+        self._in_memory[key := self._key(bucket)] = bucket.bytecode_to_string()
+        self._cache.put(key, self._in_memory[key])
 
     def _key(self, bucket: Bucket) -> str:
         return fingerprint(writers_version(), bucket.key, bucket.checksum)
