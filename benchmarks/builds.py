@@ -298,6 +298,10 @@ def scaling(peers: Path, scratch: Path) -> None:
         print(f"| {name} | {duration(seconds)} | {megabytes:.0f} MB | {cores:.1f} |", flush=True)
     course = courses["300 pages"]
     edit = editing(course / "handouts/index.md", r"l2: [\d.]+", "l2: 0.0{}")
+    for name in ("30 pages", "300 pages"):
+        words = editing(courses[name] / "handouts/index.md", r"\n\Z", "\nAnd {}.\n")
+        with preview(courses[name]) as time_of:
+            print(f"| {name}, a prose edit in `serve` | {duration(time_of(words))} | | |")
     seconds = Command(course, [STATPRESS, "build"], edit).seconds(3)
     print(f"\n300 pages, after an edit to one page's code: {duration(seconds)}")
 

@@ -353,7 +353,7 @@ class Term:
             self._monkeypatch.setenv("COURSE_N", str(n))
         else:
             write(self.course.root / SOURCES[kind], CONTENTS.get(kind, str)(n))
-        inputs._software.cache_clear()
+        inputs.software.cache_clear()
 
     def clean(self, **options):
         twin = Course(self.course.root.with_name("clean"))

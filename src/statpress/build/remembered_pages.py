@@ -12,7 +12,7 @@ from statpress.course.folder import Course
 from statpress.document.document import Document
 from statpress.document.page import Page
 from statpress.errors import ErrorList
-from statpress.execute.inputs import Inputs, are_current, installation
+from statpress.execute.inputs import Inputs, are_current, software
 from statpress.execute.observer import observing
 from statpress.execute.program import Results
 from statpress.readers.pages import read_page
@@ -53,7 +53,7 @@ def remembered_document(cache: Cache, job: Job, results: Results, errors: ErrorL
 
 def _digest(*values: object) -> bytes:
     # Equal values may pickle differently, which only costs the work again.
-    return hashlib.sha256(pickle.dumps((installation({}), values))).digest()
+    return hashlib.sha256(pickle.dumps((software(), values))).digest()
 
 
 def _get(cache: Cache, key: str, digest: bytes) -> bytes:

@@ -86,7 +86,7 @@ def _kind(path: str) -> str:
 
 def _listing(folder: str) -> str:
     with os.scandir(folder) as entries:
-        return fingerprint([(entry.name, entry.is_dir()) for entry in entries])
+        return fingerprint(repr([(entry.name, entry.is_dir()) for entry in entries]))
 
 
 def _modules(folder: str) -> str:
@@ -130,11 +130,12 @@ def is_library(path: str) -> bool:
 def installation(environment: Mapping[str, str]) -> str:
     """Hashes our source, Python, the installed libraries and what those read unseen."""
     variables = sorted(pair for pair in environment.items() if pair[0].startswith(_READ_IN_C))
-    return fingerprint(_software(), variables, state_of(("file", "/etc/localtime"), {}))
+    return fingerprint(software(), variables, state_of(("file", "/etc/localtime"), {}))
 
 
 @cache
-def _software() -> str:
+def software() -> str:
+    """Hashes our source, Python and the installed libraries."""
     # A distribution's RECORD holds a hash of each of its files.
     found = sorted(path for folder in sys.path for path in Path(folder).glob("*.*-info"))
     records = [(path.name, state_of(("file", str(path / "RECORD")), {})) for path in found]
