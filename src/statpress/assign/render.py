@@ -11,7 +11,7 @@ from pathlib import Path
 from statpress.assign.keys import PaperKey
 from statpress.assign.roster import Student
 from statpress.build.compare import check_alike, digest, numbers_digest, showing
-from statpress.build.figure_renderer import FigureRenderer
+from statpress.build.figure_renderer import draw
 from statpress.course.folder import Course
 from statpress.document.document import Document
 from statpress.document.edition import Edition
@@ -151,7 +151,7 @@ _drawings: OrderedDict[str, str] = OrderedDict()
 
 def _draw(sheet: PanelFrames) -> str:
     key = fingerprint(sheet)
-    _drawings[key] = _drawings.pop(key, "") or FigureRenderer().svg(sheet)
+    _drawings[key] = _drawings.pop(key, "") or draw(sheet)
     if len(_drawings) > DRAWINGS_KEPT:
         _drawings.popitem(last=False)
     return _drawings[key]

@@ -43,7 +43,7 @@ class FigureRenderer(WorkerPool):
         """The finished drawing. One that was never submitted is drawn in this process."""
         key = _key(frames)
         if not isinstance(drawn := self._drawn.get(key), str):
-            self._drawn[key] = drawn = _draw(frames, None)
+            self._drawn[key] = drawn = draw(frames)
         return drawn
 
     def _task(
@@ -57,7 +57,7 @@ class FigureRenderer(WorkerPool):
         def has_backlog() -> bool:
             return len(scheduler.waiting) >= WORTH_A_WORKER
 
-        return self.task(_draw, (frames, location), receive, location, has_backlog)
+        return self.task(draw, (frames, location), receive, location, has_backlog)
 
 
 def _key(frames: "PanelFrames") -> str:
@@ -68,10 +68,11 @@ def _warm_up() -> None:
     from statpress.exhibits.plots.panel_frames import PanelFrames
     from statpress.exhibits.plots.plot import Panel
 
-    _draw(PanelFrames([Panel([], x_label="x")], 0, wide=True), None)
+    draw(PanelFrames([Panel([], x_label="x")], 0, wide=True))
 
 
-def _draw(frames: "PanelFrames", location: SourceLocation | None) -> str:
+def draw(frames: "PanelFrames", location: SourceLocation | None = None) -> str:
+    """Returns a panel's SVG, drawn in this process."""
     from statpress.exhibits.plots.drawing import draw_panel_frames
 
     try:

@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import os
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from itertools import accumulate
@@ -22,13 +22,15 @@ _LEAVES = {str, bytes, int, float, bool, NoneType, FunctionType, BuiltinFunction
 
 def fingerprint(*inputs: object) -> str:
     """A hash of picklable values that doesn't depend on which of their objects are shared."""
-    return hashlib.sha256(b"".join(_serialised(inputs))).hexdigest()
+    digest = hashlib.sha256()
+    _serialise(inputs, digest.update)
+    return digest.hexdigest()
 
 
-def _serialised(value: object) -> Iterator[bytes]:
+def _serialise(value: object, write: Callable[[bytes], None]) -> None:
     """Pickles each leaf by itself, since one pickle would refer back to what it has seen."""
     if type(value) in _LEAVES or isinstance(value, type):
-        yield pickle.dumps(value, 4)
+        write(pickle.dumps(value, 4))
         return
     if isinstance(value, Iterator) or type(value) in (list, tuple, set, frozenset):
         parts = list(cast(Iterable[object], value))
@@ -36,9 +38,9 @@ def _serialised(value: object) -> Iterator[bytes]:
         parts = list(value.items())
     else:
         parts = [value.__reduce_ex__(4)]
-    yield f"{type(value).__name__} {len(parts)}:".encode()
+    write(f"{type(value).__name__} {len(parts)}:".encode())
     for part in parts:
-        yield from _serialised(part)
+        _serialise(part, write)
 
 
 @cache
