@@ -28,18 +28,15 @@ WCAG_21_AA = {
 }
 
 
-# The pages share their styles, so most are checked in one of the two settings.
-SETTINGS = [("light", 1360), ("dark", 360)]
-CASES = [("sample", name, *SETTINGS[index % 2]) for index, name in enumerate(PAGES)]
-CASES += [("other", name, *setting) for name in OTHERS for setting in SETTINGS]
+@pytest.fixture(params=[*(("sample", n) for n in PAGES), *(("other", n) for n in OTHERS)], ids=str)
+def where(request, sample_site, other_site):
+    site, name = request.param
+    return {"sample": sample_site, "other": other_site}[site], f"{name}.html"
 
 
-@pytest.mark.parametrize(("site", "name", "scheme", "width"), CASES)
-def test_axe_finds_no_violation_and_nothing_overflows(
-    request, visit, node_modules, site, name, scheme, width
-):
-    folder = request.getfixturevalue(f"{site}_site")
-    page = visit(folder, f"{name}.html", color_scheme=scheme, width=width, disk=scheme == "dark")
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 360)])
+def test_axe_finds_no_violation_and_nothing_overflows(visit, where, node_modules, scheme, width):
+    page = visit(*where, color_scheme=scheme, width=width, disk=scheme == "dark")
     # The figures' tables are all alike, and checking every cell's contrast is slow.
     page.evaluate(
         "document.querySelectorAll('.numbers').forEach((fold, index) => index && fold.remove())"
@@ -48,9 +45,7 @@ def test_axe_finds_no_violation_and_nothing_overflows(
     page.evaluate((node_modules / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
     found = page.evaluate("rules => axe.run(rules).then(result => result.violations)", WCAG_21_AA)
     assert [(rule["id"], rule["nodes"][0]["html"][:200]) for rule in found] == []
-    for _, width in SETTINGS:
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
 def test_every_page_is_valid_html(sample_site, other_site, node_modules):

@@ -206,9 +206,7 @@ def test_axe_finds_no_violation_on_any_slide(present, sample_site, node_modules,
         page.evaluate((node_modules / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
         for index in range(page.evaluate("Reveal.getTotalSlides()")):
             page.evaluate("index => Reveal.slide(index, 0, 99)", index)
-            within = "Reveal.getCurrentSlide()" if index else "document"
-            script = f"rules => axe.run({within}, rules).then(result => result.violations)"
-            found = page.evaluate(script, WCAG_21_AA)
+            found = page.evaluate("rules => axe.run(rules).then(r => r.violations)", WCAG_21_AA)
             assert [(rule["id"], rule["nodes"][0]["html"][:200]) for rule in found] == []
 
 

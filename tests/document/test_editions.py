@@ -232,12 +232,11 @@ def test_a_half_written_draft_stops_nothing(course):
     assert course.text("Done") == "Done" and not (course.site / "draft.html").exists()
 
 
-def test_a_poor_draw_is_replaced_repeatably_up_to_a_bound(course, monkeypatch):
+def test_a_poor_draw_is_replaced_repeatably_up_to_a_bound(course):
     page = quiet(
         "import statpress as sp\nu = sp.rng('u').random()\nsp.require(u < %s, 'too big')\nu"
     )
-    first = course.text(page % 0.25)
-    assert float(first) < 0.25 and course.text() == first
-    monkeypatch.setattr("statpress.build.page_job.MOST_ATTEMPTS", 4)
+    first = course.text(page % 0.1)
+    assert float(first) < 0.1 and course.text() == first
     error = course.error(page % 0)
-    assert "4 draws in a row were rejected: too big" in error.cause and error.location.line == 3
+    assert "100 draws in a row were rejected: too big" in error.cause and error.location.line == 3
